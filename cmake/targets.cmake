@@ -1,0 +1,45 @@
+# Gives TARGET the project's include root and warnings.
+function(assay_configure target)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  # Tables of designated initializers leave most fields at their defaults.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers -Wno-psabi
+                                           $<$<BOOL:${ASSAY_WERROR}>:-Werror>)
+  target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:fmt::fmt-header-only>)
+endfunction()
+
+# assay_add_library(NAME [FOLDERS sub...] [LINK library...])
+# Builds the sources in this folder and in FOLDERS as assay_NAME, and tests/*.cc as NAME_tests.
+function(assay_add_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LINK")
+  list(TRANSFORM arg_FOLDERS APPEND /*.cc)
+  file(GLOB sources CONFIGURE_DEPENDS *.cc ${arg_FOLDERS})
+  add_library(assay_${name} STATIC ${sources})
+  assay_configure(assay_${name})
+  target_link_libraries(assay_${name} PUBLIC ${arg_LINK})
+
+  file(GLOB tests CONFIGURE_DEPENDS tests/*.cc)
+  if(ASSAY_BUILD_TESTS AND tests)
+    add_executable(${name}_tests ${tests})
+    assay_configure(${name}_tests)
+    # Optimizing the tests' own code would only slow the build.
+    target_compile_options(${name}_tests PRIVATE -O0)
+    target_link_libraries(${name}_tests PRIVATE assay_${name} GTest::gmock_main)
+    add_test(NAME unit/${name} COMMAND ${name}_tests)
+    set_tests_properties(unit/${name} PROPERTIES LABELS unit)
+  endif()
+endfunction()
+
+# Compiles PROTO, a path from the project's root, into the library NAME.
+function(assay_add_proto name proto)
+  set(root ${PROJECT_BINARY_DIR}/generated)
+  string(REGEX REPLACE "\\.proto$" ".pb" stem ${root}/${proto})
+  file(MAKE_DIRECTORY ${root})
+  add_custom_command(
+    OUTPUT ${stem}.cc ${stem}.h
+    COMMAND protobuf::protoc --proto_path=${PROJECT_SOURCE_DIR} --cpp_out=${root} ${proto}
+    DEPENDS ${PROJECT_SOURCE_DIR}/${proto})
+  add_library(${name} STATIC ${stem}.cc)
+  target_include_directories(${name} SYSTEM PUBLIC $<BUILD_INTERFACE:${root}>)
+  target_link_libraries(${name} PUBLIC protobuf::libprotobuf)
+endfunction()

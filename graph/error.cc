@@ -1,0 +1,17 @@
+#include "graph/error.h"
+
+#include "graph/fail.h"
+
+namespace assay {
+
+Error::Error(Kind kind, std::string message) : kind_(kind), message_(std::move(message)) {}
+
+void Error::add_context(std::string_view context) {
+  message_ = fmt::format("{}: {}", context, message_);
+}
+
+void throw_error(Error::Kind kind, fmt::string_view format, fmt::format_args arguments) {
+  throw Error(kind, fmt::vformat(format, arguments));
+}
+
+}  // namespace assay

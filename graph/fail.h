@@ -1,0 +1,60 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <concepts>
+#include <string>
+
+#include "graph/error.h"
+
+namespace assay {
+
+[[noreturn]] void throw_error(Error::Kind kind, fmt::string_view format,
+                              fmt::format_args arguments);
+
+template <class... Args>
+[[noreturn]] void fail(fmt::format_string<const Args&...> format, const Args&... args) {
+  throw_error(Error::Kind::kFailed, format, fmt::make_format_args(args...));
+}
+
+template <class... Args>
+[[noreturn]] void unsupported(fmt::format_string<const Args&...> format, const Args&... args) {
+  throw_error(Error::Kind::kUnsupported, format, fmt::make_format_args(args...));
+}
+
+template <class... Args>
+[[noreturn]] void bad_input(fmt::format_string<const Args&...> format, const Args&... args) {
+  throw_error(Error::Kind::kBadInput, format, fmt::make_format_args(args...));
+}
+
+/// Fails unless `condition` holds.
+template <class... Args>
+void require(bool condition, fmt::format_string<const Args&...> format, const Args&... args) {
+  if (!condition) throw_error(Error::Kind::kFailed, format, fmt::make_format_args(args...));
+}
+
+/// Runs `action`, and puts `describe()` before the message of an Error that it throws.
+template <class Describe, class Action>
+decltype(auto) with_context(const Describe& describe, const Action& action) {
+  try {
+    return action();
+  } catch (Error& error) {
+    error.add_context(describe());
+    throw;
+  }
+}
+
+/// One of our types with a to_string(), which is all that fmt needs to print it.
+template <class T>
+concept Printable = requires(const T& value) {
+  { to_string(value) } -> std::same_as<std::string>;
+};
+
+}  // namespace assay
+
+template <assay::Printable T>
+struct fmt::formatter<T, char> : fmt::formatter<std::string> {
+  auto format(const T& value, format_context& context) const {
+    return formatter<std::string>::format(to_string(value), context);
+  }
+};
