@@ -1,0 +1,9 @@
+"""Turns parameter grids into test zips, with TensorFlow as the oracle. See docs/generators.md."""
+
+from generators import environment  # noqa: F401  (must precede any import of TensorFlow)
+from generators.case import Case, Outputs, Tensor, ops
+from generators.grids import forbidden, grid
+from generators.registry import suite
+from generators.values import Array, Shape
+
+__all__ = ["Array", "Case", "Outputs", "Shape", "Tensor", "forbidden", "grid", "ops", "suite"]

@@ -1,0 +1,78 @@
+"""The `suite` decorator, and the discovery of the modules that use it."""
+
+import importlib
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import TypeVar
+
+from generators.case import Outputs
+from generators.errors import GeneratorError
+from generators.grids import Grid, Point, grid
+
+Builder = Callable[..., Outputs]
+BuilderT = TypeVar("BuilderT", bound=Builder)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to make one case."""
+
+    suite: str
+    builder: Builder
+    point: Point
+
+    @property
+    def name(self) -> str:
+        """`BUILDER/PARAMETERS`. A builder that is named after its suite is left out."""
+        builder, label = self.builder.__name__, self.point.label
+        if not label:
+            return builder
+        return label if builder == self.suite else f"{builder}/{label}"
+
+
+Suites = dict[str, list[Recipe]]
+
+_SUITES: Suites = {}
+
+
+def suite(name: str, *grids: Grid) -> Callable[[BuilderT], BuilderT]:
+    """Adds a case to testdata/NAME.zip for each point of `grids`, or one case if there is no grid.
+
+    The decorated function takes a `Case` and the point's parameters, and returns the outputs.
+    """
+
+    def register(builder: BuilderT) -> BuilderT:
+        points = [point for points in grids or [grid()] for point in points]
+        _SUITES.setdefault(name, []).extend(Recipe(name, builder, point) for point in points)
+        return builder
+
+    return register
+
+
+def discover() -> Suites:
+    """Every suite that a module of generators/suites/ defines."""
+    package = importlib.import_module("generators.suites")
+    for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+        importlib.import_module(module.name)
+    return dict(sorted(_SUITES.items()))
+
+
+def select(suites: Suites, patterns: list[str]) -> Suites:
+    """The suites whose name, or whose module's name, matches one of the globs."""
+    selected: Suites = {}
+    for pattern in patterns:
+        matches = {
+            name: recipes
+            for name, recipes in suites.items()
+            if any(fnmatchcase(alias, pattern) for alias in {name, *map(_module_of, recipes)})
+        }
+        if not matches:
+            raise GeneratorError(f"no suite or module matches {pattern!r}; --list shows them")
+        selected |= matches
+    return selected
+
+
+def _module_of(recipe: Recipe) -> str:
+    return recipe.builder.__module__.rpartition(".")[2]
