@@ -1,1 +1,3 @@
+assay_add_proto(assay_graph_proto graph/assay_graph.proto)
 assay_add_library(graph)
+target_link_libraries(assay_graph PRIVATE assay_graph_proto)

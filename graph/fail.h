@@ -13,23 +13,23 @@ namespace assay {
                               fmt::format_args arguments);
 
 template <class... Args>
-[[noreturn]] void fail(fmt::format_string<const Args&...> format, const Args&... args) {
+[[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) {
   throw_error(Error::Kind::kFailed, format, fmt::make_format_args(args...));
 }
 
 template <class... Args>
-[[noreturn]] void unsupported(fmt::format_string<const Args&...> format, const Args&... args) {
+[[noreturn]] void unsupported(fmt::format_string<Args...> format, Args&&... args) {
   throw_error(Error::Kind::kUnsupported, format, fmt::make_format_args(args...));
 }
 
 template <class... Args>
-[[noreturn]] void bad_input(fmt::format_string<const Args&...> format, const Args&... args) {
+[[noreturn]] void bad_input(fmt::format_string<Args...> format, Args&&... args) {
   throw_error(Error::Kind::kBadInput, format, fmt::make_format_args(args...));
 }
 
 /// Fails unless `condition` holds.
 template <class... Args>
-void require(bool condition, fmt::format_string<const Args&...> format, const Args&... args) {
+void require(bool condition, fmt::format_string<Args...> format, Args&&... args) {
   if (!condition) throw_error(Error::Kind::kFailed, format, fmt::make_format_args(args...));
 }
 
@@ -44,11 +44,13 @@ decltype(auto) with_context(const Describe& describe, const Action& action) {
   }
 }
 
-/// One of our types with a to_string(), which is all that fmt needs to print it.
+enum class DType;
+class Shape;
+struct TensorName;
+
+/// The types that fmt prints through their to_string().
 template <class T>
-concept Printable = requires(const T& value) {
-  { to_string(value) } -> std::same_as<std::string>;
-};
+concept Printable = std::same_as<T, DType> || std::same_as<T, Shape> || std::same_as<T, TensorName>;
 
 }  // namespace assay
 

@@ -1,0 +1,17 @@
+#pragma once
+
+// Private to graph/: nothing outside it sees the generated types.
+
+#include "graph/assay_graph.pb.h"
+#include "graph/attributes.h"
+
+namespace assay {
+
+DType from_proto(proto::DataType dtype);
+/// A value that cannot be read comes back as an Error, which is not thrown.
+Attribute from_proto(const proto::AttrValue& value);
+
+proto::DataType to_proto(DType dtype);
+proto::AttrValue to_proto(const Attribute& value);
+
+}  // namespace assay

@@ -1,0 +1,15 @@
+#include "graph/limits.h"
+
+#include <atomic>
+
+namespace assay {
+namespace {
+
+std::atomic<std::int64_t> current_size_limit = kDefaultSizeLimit;
+
+}  // namespace
+
+std::int64_t size_limit() { return current_size_limit; }
+void set_size_limit(std::int64_t bytes) { current_size_limit = bytes; }
+
+}  // namespace assay
