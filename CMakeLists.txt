@@ -23,3 +23,8 @@ if(ASSAY_BUILD_TESTS)
 endif()
 
 add_subdirectory(graph)
+
+if(ASSAY_BUILD_TESTS AND TARGET assay)
+  include(cmake/conformance.cmake)
+  include(cmake/corpus.cmake)
+endif()

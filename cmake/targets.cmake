@@ -1,3 +1,8 @@
+# The ctest label of tests that run this build's own vector kernels.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  set(ASSAY_ISA_LABEL neon)
+endif()
+
 # Gives TARGET the project's include root and warnings.
 function(assay_configure target)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
@@ -26,7 +31,7 @@ function(assay_add_library name)
     target_compile_options(${name}_tests PRIVATE -O0)
     target_link_libraries(${name}_tests PRIVATE assay_${name} GTest::gmock_main)
     add_test(NAME unit/${name} COMMAND ${name}_tests)
-    set_tests_properties(unit/${name} PROPERTIES LABELS unit)
+    set_tests_properties(unit/${name} PROPERTIES LABELS "unit;${ASSAY_ISA_LABEL}")
   endif()
 endfunction()
 

@@ -1,0 +1,93 @@
+# shellcheck shell=bash
+# What the scripts share: the Debian packages, the builds and the Python environment.
+# Progress goes to standard error, which leaves standard output to the report.
+
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+venv=$root/build/venv
+
+build_packages=(
+  ccache cmake g++ ninja-build pkg-config
+  libcli11-dev libfmt-dev libhwy-dev libprotobuf-dev libpugixml-dev libzip-dev
+  nlohmann-json3-dev protobuf-compiler
+)
+test_packages=(libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev)
+lint_packages=(clang-format clang-tidy libomp-14-dev shellcheck)
+python_packages=(ca-certificates python3 python3-venv)
+presets=(release)
+
+# An Arm host runs NEON natively. Any other cross-compiles and emulates it.
+emulates_neon() { [[ $(uname -m) != aarch64 ]]; }
+if emulates_neon; then
+  build_packages+=(g++-aarch64-linux-gnu qemu-user)
+  presets+=(aarch64)
+fi
+
+say() { printf '==> %s\n' "$*" >&2; }
+
+is_installed() {
+  [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
+}
+
+# Installs the packages of each GROUP that are missing: build, test, lint or python.
+install_packages() {
+  local group package missing=() as_root=()
+  if ! command -v dpkg-query >/dev/null; then
+    say "This is not Debian, so nothing is installed. scripts/lib/setup.sh lists what is needed."
+    return
+  fi
+  for group; do
+    for package in $(packages_of "$group"); do
+      is_installed "$package" || missing+=("$package")
+    done
+  done
+  ((${#missing[@]})) || return 0
+
+  say "Installing with apt-get: ${missing[*]}"
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || { say "That needs root or sudo." && exit 2; }
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" apt-get update -qq >&2 || say "Going on with the package lists that did update."
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
+}
+
+packages_of() {
+  case $1 in
+    build) echo "${build_packages[@]}" ;;
+    test) echo "${test_packages[@]}" ;;
+    lint) echo "${lint_packages[@]}" ;;
+    python) echo "${python_packages[@]}" ;;
+  esac
+}
+
+# configure PRESET [CMAKE_OPTION...]
+configure() {
+  cmake -S "$root" --preset "$@" --log-level=WARNING | sed -n '/^-- /p' >&2
+}
+
+# build PRESET [TARGET...]
+build() {
+  say "Building build/$1"
+  cmake --build "$root/build/$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" -- "${@:2}" >&2
+}
+
+# run_ctest PRESET [CTEST_OPTION...]
+run_ctest() {
+  say "Testing build/$1"
+  (cd "$root" && ctest --parallel "$(nproc)" --preset "$@")
+}
+
+# Makes build/venv match generators/requirements.txt.
+set_up_python() {
+  local requirements=$root/generators/requirements.txt
+  cmp --silent "$requirements" "$venv/requirements.txt" && return
+  install_packages python
+  say "Installing generators/requirements.txt, TensorFlow included, into build/venv"
+  python3 -m venv --clear "$venv"
+  "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile \
+    --requirement "$requirements" >&2
+  cp "$requirements" "$venv/requirements.txt"
+}
