@@ -1,0 +1,22 @@
+assay_add_library(optimized_kernels FOLDERS microkernels LINK assay_graph)
+
+# Highway compiles this file once for each instruction set, by including it again.
+set(kernels microkernels/kernels.cc)
+set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Without contraction, an element rounds alike in a loop's body and in its remainder.
+set_property(SOURCE ${kernels} PROPERTY COMPILE_OPTIONS -O2 -ffp-contract=off)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+  find_package(hwy REQUIRED)
+  target_link_libraries(assay_optimized_kernels PRIVATE hwy::hwy)
+  set_property(SOURCE ${kernels} PROPERTY COMPILE_DEFINITIONS
+                                          "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL)")
+else()
+  # Highway's dynamic dispatch would refuse NEON on a CPU without AES, and has no static library.
+  find_path(HWY_INCLUDE_DIR hwy/highway.h REQUIRED)
+  target_include_directories(assay_optimized_kernels SYSTEM PRIVATE ${HWY_INCLUDE_DIR})
+  set_property(SOURCE ${kernels} PROPERTY COMPILE_DEFINITIONS HWY_COMPILE_ONLY_STATIC)
+  # GCC's early scheduling hoists loads until the GEMM tile spills.
+  set_property(SOURCE ${kernels} APPEND PROPERTY COMPILE_OPTIONS
+                                                 $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)
+endif()

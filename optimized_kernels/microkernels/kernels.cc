@@ -1,0 +1,79 @@
+// The list of micro-kernels. Highway compiles this file once for each instruction set.
+
+#include "optimized_kernels/microkernels/kernels.h"
+
+#include <utility>
+#include <vector>
+
+#define HWY_TARGET_INCLUDE "optimized_kernels/microkernels/kernels.cc"
+#include <hwy/foreach_target.h>
+
+#include "optimized_kernels/microkernels/depthwise-inl.h"
+#include "optimized_kernels/microkernels/elementwise-inl.h"
+#include "optimized_kernels/microkernels/gemm-inl.h"
+#include "optimized_kernels/microkernels/layout-inl.h"
+#include "optimized_kernels/microkernels/reduce-inl.h"
+#include "optimized_kernels/microkernels/window-inl.h"
+
+namespace assay::optimized::HWY_NAMESPACE {
+
+/// The table of `kernel.operator()<key>()` for each key of `Enum`.
+template <class Enum, class Kernel>
+constexpr auto tabulate(Kernel kernel) {
+  return [&]<int... kKey>(std::integer_sequence<int, kKey...>) {
+    return std::array{kernel.template operator()<static_cast<Enum>(kKey)>()...};
+  }
+  (std::make_integer_sequence<int, static_cast<int>(Enum::kCount)>());
+}
+
+constexpr DepthwiseKernel kDepthwiseKernels[] = {
+    {.window_width = 3, .stride = 1, .run = depthwise<3, 1>},
+    {.window_width = 3, .stride = 2, .run = depthwise<3, 2>},
+    {.window_width = 5, .stride = 1, .run = depthwise<5, 1>},
+    {.window_width = 5, .stride = 2, .run = depthwise<5, 2>},
+    {.run = sliding_window<WeightedSum>},
+};
+
+constexpr KernelSet kKernels = {
+    .isa = HWY_TARGET == HWY_NEON   ? "neon"
+           : HWY_TARGET == HWY_AVX3 ? "avx512"
+           : HWY_TARGET == HWY_AVX2 ? "avx2"
+                                    : "portable",
+    .lanes = kLanes,
+    .gemm = {.mr = kTileRows, .nr = kPanelWidth, .pack = pack_panels<kPanelWidth>, .run = gemm},
+    .depthwise = kDepthwiseKernels,
+    .max_pool = sliding_window<WindowMaximum>,
+    .average_pool = sliding_window<WindowAverage>,
+    .unary = {tabulate<Unary>([]<Unary kKey>() { return &unary<kKey>; })},
+    .binary = {tabulate<Binary>([]<Binary kKey>() { return &binary<kKey>; })},
+    .reduce = {tabulate<Reduction>([]<Reduction kKey>() {
+      return ReduceKernel{reduce_rows<kKey>, reduce_columns<kKey>};
+    })},
+    .softmax = softmax<false>,
+    .log_softmax = softmax<true>,
+    .transpose = transpose,
+    .fma_peak = fma_peak,
+};
+
+}  // namespace assay::optimized::HWY_NAMESPACE
+
+#if HWY_ONCE
+namespace assay::optimized {
+
+std::span<const KernelSet* const> kernel_sets() {
+  static const std::vector<const KernelSet*> sets = [] {
+    std::vector<const KernelSet*> runnable;
+#if (HWY_TARGETS & HWY_AVX3) && HWY_STATIC_TARGET != HWY_AVX3
+    if (hwy::SupportedTargets() & HWY_AVX3) runnable.push_back(&N_AVX3::kKernels);
+#endif
+#if (HWY_TARGETS & HWY_AVX2) && HWY_STATIC_TARGET != HWY_AVX2
+    if (hwy::SupportedTargets() & HWY_AVX2) runnable.push_back(&N_AVX2::kKernels);
+#endif
+    runnable.push_back(&HWY_STATIC_DISPATCH(kKernels));
+    return runnable;
+  }();
+  return sets;
+}
+
+}  // namespace assay::optimized
+#endif

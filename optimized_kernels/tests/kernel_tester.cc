@@ -1,0 +1,105 @@
+#include "optimized_kernels/tests/kernel_tester.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <numeric>
+#include <random>
+#include <system_error>
+
+namespace assay::optimized {
+namespace {
+
+std::int64_t random_below(std::int64_t limit) {
+  static std::minstd_rand engine(1);
+  return static_cast<std::int64_t>(engine()) % limit;
+}
+
+std::vector<KernelVariant> kernel_variants() {
+  std::vector<KernelVariant> variants;
+  for (const KernelSet* kernels : kernel_sets()) {
+    variants.push_back({kernels, true});
+    variants.push_back({kernels, false});
+  }
+  return variants;
+}
+
+}  // namespace
+
+GuardedFloats::GuardedFloats(std::int64_t size, bool guard_end) : size_(size) {
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  const std::size_t usable = (size * sizeof(float) + page - 1) / page * page;
+  mapped_bytes_ = usable + 2 * page;
+  mapping_ = mmap(nullptr, mapped_bytes_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  auto* start = static_cast<float*>(mapping_) + page / sizeof(float);
+  if (mapping_ == MAP_FAILED || mprotect(start, usable, PROT_READ | PROT_WRITE) != 0) {
+    throw std::system_error(errno, std::generic_category());
+  }
+  data_ = guard_end ? start + usable / sizeof(float) - size : start;
+  for (std::int64_t i = 0; i < size; ++i) {
+    data_[i] = static_cast<float>(random_below(20001) - 10000) / 10000;
+  }
+}
+
+GuardedFloats::~GuardedFloats() { munmap(mapping_, mapped_bytes_); }
+
+void GuardedFloats::add_specials() const {
+  for (const float special : {kNan, kInfinity, -kInfinity}) data_[random_below(size_)] = special;
+}
+
+std::span<const float> special_floats() {
+  static const std::vector<float> values = [] {
+    using Limits = std::numeric_limits<float>;
+    std::vector<float> both;
+    for (const float value : {0.0f,          Limits::denorm_min(),
+                              1e-40f,        Limits::min(),
+                              1e-20f,        1e-4f,
+                              0.5f,          1.0f,
+                              2.0f,          3.0f,
+                              9.5f,          19.0f,
+                              87.0f,         88.7f,
+                              89.0f,         103.0f,
+                              200.0f,        8388609.0f,
+                              3e9f,          1e30f,
+                              Limits::max(), kInfinity,
+                              kNan}) {
+      both.insert(both.end(), {value, -value});
+    }
+    return both;
+  }();
+  return values;
+}
+
+testing::AssertionResult is_close(float actual, double expected, double allowance) {
+  const auto rounded = static_cast<float>(expected);
+  const bool close = std::isfinite(rounded)
+                         ? std::abs(actual - expected) <= allowance
+                         : actual == rounded || (std::isnan(actual) && std::isnan(rounded));
+  if (close) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << actual << " is not " << expected << " ± " << allowance;
+}
+
+double apply_epilogue(double sum, const Epilogue& epilogue, std::int64_t column,
+                      std::int64_t offset) {
+  if (epilogue.bias != nullptr) sum += epilogue.bias[column];
+  if (epilogue.residual != nullptr) sum += epilogue.residual[offset];
+  if (sum < epilogue.min) return epilogue.min;
+  return sum > epilogue.max ? epilogue.max : sum;
+}
+
+std::vector<std::int64_t> Microkernel::sizes() {
+  const std::int64_t lanes = kernels().lanes;
+  std::vector<std::int64_t> sizes(lanes + 1);
+  std::iota(sizes.begin(), sizes.end(), 1);
+  sizes.insert(sizes.end(), {4 * lanes - 1, 4 * lanes, 5 * lanes + 1});
+  return sizes;
+}
+
+INSTANTIATE_TEST_SUITE_P(, Microkernel, testing::ValuesIn(kernel_variants()),
+                         [](const testing::TestParamInfo<KernelVariant>& variant) {
+                           return std::string(variant.param.kernels->isa) +
+                                  (variant.param.guard_end ? "_guard_end" : "_guard_start");
+                         });
+
+}  // namespace assay::optimized

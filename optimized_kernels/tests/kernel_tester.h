@@ -1,0 +1,64 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "optimized_kernels/microkernels/kernels.h"
+
+namespace assay::optimized {
+
+inline constexpr double kEpsilon = std::numeric_limits<float>::epsilon();
+inline constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
+
+/// Random floats in [-1, 1] against a page that faults: after their end, or before their start.
+class GuardedFloats {
+ public:
+  GuardedFloats(std::int64_t size, bool guard_end);
+  GuardedFloats(const GuardedFloats&) = delete;
+  GuardedFloats& operator=(const GuardedFloats&) = delete;
+  ~GuardedFloats();
+
+  float* data() const { return data_; }
+  float& operator[](std::int64_t i) const { return data_[i]; }
+  std::int64_t size() const { return size_; }
+  std::vector<float> copy() const { return {data_, data_ + size_}; }
+
+  /// Puts NaN and both infinities at random places.
+  void add_specials() const;
+
+ private:
+  void* mapping_;
+  std::size_t mapped_bytes_;
+  float* data_;
+  std::int64_t size_;
+};
+
+/// Both zeros, denormals, the ends of the range, infinities, NaN, and where functions saturate.
+std::span<const float> special_floats();
+
+/// NaN and infinities must match exactly, and other values to within `allowance`.
+testing::AssertionResult is_close(float actual, double expected, double allowance);
+
+/// `epilogue`, in double precision.
+double apply_epilogue(double sum, const Epilogue& epilogue, std::int64_t column,
+                      std::int64_t offset);
+
+struct KernelVariant {
+  const KernelSet* kernels;
+  bool guard_end;
+};
+
+/// Runs a test for each instruction set, with the guard pages on each side.
+class Microkernel : public testing::TestWithParam<KernelVariant> {
+ protected:
+  static const KernelSet& kernels() { return *GetParam().kernels; }
+  static GuardedFloats floats(std::int64_t size) { return {size, GetParam().guard_end}; }
+  /// Each remainder of a vector, and the sizes around a loop that is unrolled four times.
+  static std::vector<std::int64_t> sizes();
+};
+
+}  // namespace assay::optimized
