@@ -1,5 +1,6 @@
 """Runs a GraphDef on TensorFlow's own CPU kernels."""
 
+import copy
 from collections.abc import Mapping
 
 import numpy as np
@@ -18,7 +19,8 @@ DESCRIPTION = ", ".join(
 def run(graph_def: GraphDef, feeds: Mapping[str, Array], fetches: list[str]) -> list[Array]:
     """The values of `fetches`."""
     with tf.Graph().as_default() as graph:
-        tf.import_graph_def(graph_def, name="")
+        # The importer writes default attributes into the GraphDef that it is given.
+        tf.import_graph_def(copy.deepcopy(graph_def), name="")
     tensors = [graph.get_tensor_by_name(with_port(name)) for name in fetches]
     with tf.compat.v1.Session(graph=graph, config=_config()) as session:
         results = session.run(tensors, {with_port(name): feeds[name] for name in feeds})

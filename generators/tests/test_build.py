@@ -152,6 +152,14 @@ def test_functions_are_named_the_same_every_time():
     assert build(loop, grid(v1=[False])).graph == build(loop, grid(v1=[False])).graph
 
 
+def test_a_removed_attribute_stays_removed():
+    def shapeless(case):
+        case.edit(lambda graph_def: graph_def.node[0].attr.pop("shape"))
+        return case.random_input([2])
+
+    assert list(GraphDef.FromString(build(shapeless).graph).node[0].attr) == ["dtype"]
+
+
 def test_a_text_graph_is_stored_verbatim():
     text = '# Hello\nnode { name: "a" op: "Placeholder" attr { key: "dtype" value { type: 1 } } }'
 
