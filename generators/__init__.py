@@ -1,9 +1,20 @@
 """Turns parameter grids into test zips, with TensorFlow as the oracle. See docs/generators.md."""
 
 from generators import environment  # noqa: F401  (must precede any import of TensorFlow)
-from generators.case import Case, Outputs, Tensor, ops
+from generators.case import Case, Outputs, Tensor, call, ops
 from generators.grids import forbidden, grid
 from generators.registry import suite
 from generators.values import Array, Shape
 
-__all__ = ["Array", "Case", "Outputs", "Shape", "Tensor", "forbidden", "grid", "ops", "suite"]
+__all__ = [
+    "Array",
+    "Case",
+    "Outputs",
+    "Shape",
+    "Tensor",
+    "call",
+    "forbidden",
+    "grid",
+    "ops",
+    "suite",
+]

@@ -1,5 +1,6 @@
 """What a suite's builder works with."""
 
+import inspect
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias, TypeVar
 
@@ -108,6 +109,13 @@ class Case:
         for change in self._edits:
             change(graph_def)
         return graph_def
+
+
+def call(op: str, *inputs: Any, **attributes: Any) -> Any:
+    """Builds the op of this name, for suites that cover several. Inputs go by position."""
+    function = getattr(ops, op)
+    names = inspect.signature(function).parameters
+    return function(**dict(zip(names, inputs, strict=False)), **attributes)
 
 
 def tensor_name(tensor: Tensor | str) -> str:
