@@ -23,6 +23,7 @@ if(ASSAY_BUILD_TESTS)
 endif()
 
 add_subdirectory(graph)
+add_subdirectory(reference_kernels)
 add_subdirectory(optimized_kernels)
 
 if(ASSAY_BUILD_TESTS AND TARGET assay)

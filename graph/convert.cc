@@ -98,6 +98,18 @@ Tensor convert(const Tensor& tensor, DType dtype) {
   return result;
 }
 
+std::vector<double> magnitudes(const Tensor& tensor) {
+  std::vector<double> result = to_vector<double>(tensor);
+  if (kComplexes.has(tensor.dtype())) {
+    const std::vector<Complex> numbers = to_vector<Complex>(tensor);
+    std::transform(numbers.begin(), numbers.end(), result.begin(),
+                   [](Complex z) { return std::abs(z); });
+  } else {
+    for (double& x : result) x = std::abs(x);
+  }
+  return result;
+}
+
 std::string format_element(const Tensor& tensor, std::int64_t offset) {
   if (tensor.dtype() == DType::kString) {
     return fmt::format("{:?}", tensor.data<std::string>()[offset]);

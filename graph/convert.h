@@ -27,6 +27,9 @@ Tensor from_vector(DType dtype, Shape shape, const std::vector<T>& values) {
   return convert(Tensor::of<T>(std::move(shape), values), dtype);
 }
 
+/// The absolute value of each element.
+std::vector<double> magnitudes(const Tensor& tensor);
+
 /// One element, with the fewest digits that tell it from its neighbours.
 std::string format_element(const Tensor& tensor, std::int64_t offset);
 /// "float32[2,3] {1, 2, 3, ...}", with at most `limit` elements.

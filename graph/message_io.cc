@@ -8,6 +8,7 @@
 
 #include "graph/fail.h"
 #include "graph/limits.h"
+#include "graph/text.h"
 
 namespace assay {
 namespace {
@@ -21,8 +22,7 @@ struct FirstTextError : google::protobuf::io::ErrorCollector {
 };
 
 void parse_text_message(std::string_view file, google::protobuf::Message& message) {
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  if (file.starts_with(kByteOrderMark)) file.remove_prefix(kByteOrderMark.size());
+  file = without_byte_order_mark(file);
   FirstTextError error;
   google::protobuf::TextFormat::Parser parser;
   parser.RecordErrorsTo(&error);

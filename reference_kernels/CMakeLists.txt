@@ -1,0 +1,5 @@
+assay_add_library(reference_kernels FOLDERS ops LINK assay_graph)
+# Integer overflow wraps, and no sum changes with the machine's fused multiply-add.
+target_compile_options(assay_reference_kernels PRIVATE -fwrapv -ffp-contract=off)
+# The loops of Sums are the only ones worth vectorizing, which GCC does at -O2 only if asked.
+target_compile_options(assay_reference_kernels PRIVATE -fopenmp-simd)

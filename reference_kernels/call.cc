@@ -1,0 +1,102 @@
+#include "reference_kernels/call.h"
+
+#include "graph/convert.h"
+#include "reference_kernels/rounding.h"
+
+namespace assay::reference {
+
+const Shape& Operands::shape_of_rank(int input, int rank) const {
+  require(shape(input).rank() == rank, "input {} must have rank {}, but has shape {}", input, rank,
+          shape(input));
+  return shape(input);
+}
+
+const Tensor& Operands::single(int input) const {
+  require(shape(input).element_count() == 1, "input {} must be a scalar, but has shape {}", input,
+          shape(input));
+  return this->input(input);
+}
+
+std::int64_t Operands::integer(int input) const {
+  return to_vector<std::int64_t>(single(input))[0];
+}
+
+double Operands::real(int input) const { return to_vector<double>(single(input))[0]; }
+
+Shape Operands::integers(int input) const {
+  require(shape(input).rank() <= 1, "input {} must be a vector, but has shape {}", input,
+          shape(input));
+  return Shape(to_vector<std::int64_t>(this->input(input)));
+}
+
+Call::Call(const BoundNode& node, std::vector<Value> inputs, RunState& run, const void* owner)
+    : Operands(node),
+      inputs_(std::move(inputs)),
+      outputs_(output_count()),
+      run_(run),
+      owner_(owner) {
+  for (int i = 0; i < input_count(); ++i) {
+    if (auto* tensor = std::get_if<Tensor>(&inputs_.at(i))) {
+      *tensor = convert(*tensor, storage(dtype(i)));
+    }
+  }
+}
+
+DType Call::storage(DType dtype) const {
+  return node().rounding() == kNative ? dtype : arithmetic().storage(dtype);
+}
+
+const Shape& Call::output_shape(int output) const {
+  require(shapes_.at(output).has_value(), "the shape of output {} is not known", output);
+  return *shapes_[output];
+}
+
+Tensor& Call::output(int output) {
+  auto* allocated = std::get_if<Tensor>(&outputs_.at(output));
+  return allocated ? *allocated : allocate(output, output_shape(output));
+}
+
+Tensor& Call::allocate(int output, Shape shape) {
+  return outputs_.at(output).emplace<Tensor>(storage(output_dtype(output)), std::move(shape));
+}
+
+void Call::set_output(int output, Value result) {
+  if (auto* tensor = std::get_if<Tensor>(&result)) {
+    *tensor = convert(*tensor, storage(output_dtype(output)));
+    if (shapes_.at(output)) *tensor = tensor->reshaped(*shapes_[output]);
+  }
+  outputs_.at(output) = std::move(result);
+}
+
+void Call::move(Tensor& result, const Arithmetic::Amount& amount) {
+  if (arithmetic().is_perturbed() && node().rounding() != kNative) {
+    arithmetic().settle(result, output_dtype(0), amount);
+  }
+}
+
+std::vector<Value> Call::evaluate() && {
+  const OpDef& row = node().op->row;
+  const Rounding rounding = node().rounding();
+  if (row.infer != nullptr) shapes_ = row.infer(*this);
+  shapes_.resize(output_count());
+
+  for (int i = 0; i < input_count(); ++i) {
+    if (moves_input(rounding, i)) inputs_[i] = arithmetic().jitter(input(i), dtype(i));
+  }
+  row.eval(*this);
+
+  for (int i = 0; i < output_count(); ++i) {
+    if (std::holds_alternative<Dead>(outputs_[i])) output(i);
+    if (auto* result = std::get_if<Tensor>(&outputs_[i])) apply_rounding(*this, i, *result);
+  }
+  return std::move(outputs_);
+}
+
+Shapes same_shape(const Operands& in) { return {in.shape(0)}; }
+
+int normalize_axis(std::int64_t axis, int rank) {
+  require(-rank <= axis && axis < rank, "axis {} is out of range for rank {}", axis, rank);
+  return static_cast<int>(axis < 0 ? axis + rank : axis);
+}
+
+}  // namespace assay::reference

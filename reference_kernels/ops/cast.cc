@@ -1,0 +1,76 @@
+// Changes of dtype.
+
+#include <cmath>
+
+#include "graph/convert.h"
+#include "reference_kernels/call.h"
+#include "reference_kernels/ops/families.h"
+
+namespace assay::reference {
+namespace {
+
+/// `x` without the low bits that `target` has no room for.
+Tensor drop_low_bits(const Tensor& x, DType target) {
+  const FloatFormat kept{.epsilon = float_format(target).epsilon,
+                         .smallest_normal = float_format(x.dtype()).smallest_normal};
+  Tensor wide = convert(x, wide_dtype(x.dtype())).clone();
+  for (double& part : parts_of(wide)) {
+    if (std::isfinite(part)) part -= std::fmod(part, kept.ulp(part));
+  }
+  return wide;
+}
+
+void eval_cast(Call& call) {
+  Tensor x = call.input(0);
+  const DType target = call.output_dtype(0);
+  if (x.dtype() == target) return call.set_output(0, x);
+
+  if (call.attribute<bool>("Truncate") && kInexact.has(x.dtype()) && kInexact.has(target)) {
+    x = drop_low_bits(x, target);
+  }
+  // TensorFlow reaches the 16-bit floats through float32, and bool through the real part.
+  if (target == DType::kFloat16 || target == DType::kBFloat16) x = convert(x, DType::kFloat32);
+  if (target == DType::kBool && kComplexes.has(x.dtype())) x = convert(x, DType::kFloat64);
+  call.set_output(0, x);
+}
+
+Shapes infer_bitcast(const Operands& in) {
+  require(kNumbers.has(in.output_dtype(0)), "cannot bitcast to {}", in.output_dtype(0));
+  const auto from = static_cast<std::int64_t>(element_size(in.dtype(0)));
+  const auto to = static_cast<std::int64_t>(element_size(in.output_dtype(0)));
+  const Shape& shape = in.shape(0);
+  if (from == to) return {shape};
+  if (from > to) return {join(shape, {from / to})};
+  require(shape.rank() > 0 && shape.back() == to / from,
+          "a bitcast from {} to {} needs a last axis of {}, but the shape is {}", in.dtype(0),
+          in.output_dtype(0), to / from, shape);
+  return {shape.first(shape.rank() - 1)};
+}
+
+void eval_bitcast(Call& call) {
+  call.set_output(
+      0, Tensor::from_bytes(call.output_dtype(0), call.output_shape(0), call.input(0).byte_view()));
+}
+
+}  // namespace
+
+Family cast_ops() {
+  static constexpr OpDef kOps[] = {
+      {.name = "Cast",
+       .signature = "x: SrcT -> y: DstT",
+       .attributes = "Truncate: bool = false",
+       .types = kNumbers | DType::kBool,
+       .rounding = kNative,
+       .infer = same_shape,
+       .eval = eval_cast},
+      {.name = "Bitcast",
+       .signature = "input: T -> output: type",
+       .types = kNumbers,
+       .rounding = kNative,
+       .infer = infer_bitcast,
+       .eval = eval_bitcast},
+  };
+  return kOps;
+}
+
+}  // namespace assay::reference

@@ -1,0 +1,120 @@
+#include "reference_kernels/support.h"
+
+#include "graph/fail.h"
+#include "graph/limits.h"
+#include "graph/prune.h"
+#include "reference_kernels/op_table.h"
+
+namespace assay::reference {
+namespace {
+
+std::vector<DType> dtypes_of(std::span<const Function::Argument> arguments) {
+  std::vector<DType> dtypes;
+  for (const Function::Argument& argument : arguments) dtypes.push_back(argument.dtype);
+  return dtypes;
+}
+
+/// Old graphs call a function by using its name as the op.
+void spell_as_call(Node& node, const Function& function) {
+  node.attributes = {{"f", FunctionName{node.op}}, {"Tout", dtypes_of(function.outputs)}};
+  node.op = "PartitionedCall";
+}
+
+bool is_variable_op(std::string_view op) {
+  return op == "Variable" || op == "VariableV2" || op == "VarHandleOp" || op == "ReadVariableOp";
+}
+
+}  // namespace
+
+std::vector<std::string> called_functions(const Node& node) {
+  std::vector<std::string> names;
+  for (const auto& spec : find_op(node.op)->signature.attributes) {
+    if (std::holds_alternative<FunctionName>(spec.prototype)) {
+      names.push_back(node.attributes.get<FunctionName>(spec.name).name);
+    } else if (std::holds_alternative<std::vector<FunctionName>>(spec.prototype)) {
+      for (const auto& function : node.attributes.get<std::vector<FunctionName>>(spec.name)) {
+        names.push_back(function.name);
+      }
+    }
+  }
+  return names;
+}
+
+std::vector<Node> Support::prune_graph(std::span<const Node> nodes,
+                                       std::span<const TensorName> feeds,
+                                       std::span<const TensorName> fetches) {
+  MissingOps missing;
+  std::vector<Node> needed = prune_body(nodes, feeds, fetches, {}, missing);
+  if (missing.empty()) return needed;
+
+  std::vector<std::string> entries;
+  bool has_variables = false;
+  for (const auto& [op, node] : missing) {
+    entries.push_back(fmt::format("{} (node \"{}\")", op, node));
+    has_variables |= is_variable_op(op);
+  }
+  unsupported(
+      "ops that are not implemented: {}{}", fmt::join(entries, ", "),
+      has_variables ? "; freeze the graph first, so that its variables become constants" : "");
+}
+
+const Function& Support::pruned_function(const std::string& name) {
+  return visit_function(name).function;
+}
+
+std::vector<Node> Support::prune_body(std::span<const Node> nodes,
+                                      std::span<const TensorName> feeds,
+                                      std::span<const TensorName> fetches,
+                                      std::span<const std::string> effects, MissingOps& missing) {
+  const auto can_run = [&](const Node& node) {
+    MissingOps lacking;
+    find_missing(node, lacking);
+    return lacking.empty();
+  };
+  std::vector<Node> needed = prune(nodes, {feeds, fetches, effects, can_run});
+  for (Node& node : needed) {
+    find_missing(node, missing);
+    const auto function = library_.find(node.op);
+    if (function != library_.end() && find_op(node.op) == nullptr) {
+      spell_as_call(node, function->second);
+    }
+  }
+  return needed;
+}
+
+const Support::PrunedFunction& Support::visit_function(const std::string& name) {
+  if (const auto done = pruned_.find(name); done != pruned_.end()) return done->second;
+  const auto found = library_.find(name);
+  if (found == library_.end()) bad_input("the graph has no function \"{}\"", name);
+  if (!open_functions_.insert(name).second) bad_input("function \"{}\" calls itself", name);
+  if (open_functions_.size() > kMaxNesting) bad_input("calls nest more than {} deep", kMaxNesting);
+
+  PrunedFunction pruned{found->second};
+  Function& function = pruned.function;
+  std::vector<TensorName> arguments;
+  for (const Function::Argument& input : function.inputs) arguments.push_back({input.name});
+  function.nodes = with_context([&] { return fmt::format("function \"{}\"", name); },
+                                [&] {
+                                  return prune_body(function.nodes, arguments, function.results,
+                                                    function.control_results, pruned.missing);
+                                });
+  open_functions_.erase(name);
+  return pruned_[name] = std::move(pruned);
+}
+
+void Support::find_missing(const Node& node, MissingOps& missing) {
+  std::vector<std::string> callees;
+  if (find_op(node.op) != nullptr) {
+    callees = with_context([&] { return describe(node); }, [&] { return called_functions(node); });
+  } else if (library_.contains(node.op)) {
+    callees = {node.op};
+  } else {
+    missing.emplace(node.op, node.name);
+  }
+  for (const std::string& callee : callees) {
+    const MissingOps& inner = visit_function(callee).missing;
+    missing.insert(inner.begin(), inner.end());
+  }
+}
+
+}  // namespace assay::reference
