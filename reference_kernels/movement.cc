@@ -31,6 +31,14 @@ Tensor read_box(const Shape& size, const Tensor& input, const Layout& from) {
   return output;
 }
 
+void fill(Tensor& output, const Tensor& value) {
+  if (output.size() == 0) return;
+  output.copy_from(0, value, 0);
+  for (std::int64_t done = 1; done < output.size(); done *= 2) {
+    output.copy_from(done, output, 0, std::min(done, output.size() - done));
+  }
+}
+
 Tensor broadcast_to(const Tensor& input, const Shape& shape) {
   require(broadcast(input.shape(), shape) == shape, "{} does not broadcast to {}", input.shape(),
           shape);

@@ -32,6 +32,9 @@ void copy_box(const Shape& size, const Tensor& input, const Layout& from, Tensor
 /// A tensor of shape `size` that holds the box `from` of `input`.
 Tensor read_box(const Shape& size, const Tensor& input, const Layout& from);
 
+/// Sets every element of `output` to the first one of `value`.
+void fill(Tensor& output, const Tensor& value);
+
 /// Shares the elements if there is nothing to stretch. Throws unless `input` broadcasts to `shape`.
 Tensor broadcast_to(const Tensor& input, const Shape& shape);
 

@@ -9,7 +9,7 @@
 namespace assay::reference {
 namespace {
 
-std::vector<Op> gather_ops() {
+std::vector<Op> parse_families() {
   std::vector<const OpDef*> rows;
   for (const auto family : kFamilies) {
     for (const OpDef& row : family()) rows.push_back(&row);
@@ -29,7 +29,7 @@ std::vector<Op> gather_ops() {
 }  // namespace
 
 std::span<const Op> all_ops() {
-  static const std::vector<Op> kOps = gather_ops();
+  static const std::vector<Op> kOps = parse_families();
   return kOps;
 }
 

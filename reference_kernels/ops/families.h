@@ -13,10 +13,17 @@ Family arithmetic_ops();
 Family cast_ops();
 Family comparison_ops();
 Family complex_ops();
+Family concat_ops();
 Family control_flow_ops();
+Family fill_ops();
+Family gather_ops();
 Family identity_ops();
 Family logic_ops();
 Family math_ops();
+Family pad_ops();
+Family reorder_ops();
+Family shape_ops();
+Family slice_ops();
 
 // Listed by hand, because linkers drop self-registering objects from a static library.
 inline constexpr Family (*kFamilies[])() = {
@@ -26,10 +33,17 @@ inline constexpr Family (*kFamilies[])() = {
     cast_ops,
     comparison_ops,
     complex_ops,
+    concat_ops,
     control_flow_ops,
+    fill_ops,
+    gather_ops,
     identity_ops,
     logic_ops,
     math_ops,
+    pad_ops,
+    reorder_ops,
+    shape_ops,
+    slice_ops,
     // clang-format on
 };
 
