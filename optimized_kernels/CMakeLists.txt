@@ -1,4 +1,10 @@
-assay_add_library(optimized_kernels FOLDERS microkernels LINK assay_graph)
+assay_add_library(optimized_kernels FOLDERS microkernels operators plan program rewrites
+                  LINK assay_reference_kernels)
+
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+# The flag, unlike the imported target, also finds the library for a static link.
+target_compile_options(assay_optimized_kernels PRIVATE ${OpenMP_CXX_FLAGS})
+target_link_options(assay_optimized_kernels INTERFACE ${OpenMP_CXX_FLAGS})
 
 # Highway compiles this file once for each instruction set, by including it again.
 set(kernels microkernels/kernels.cc)

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <optional>
+
+#include "optimized_kernels/program/step.h"
+
+namespace assay::optimized {
+
+/// The unary micro-kernel that computes the step's op, if there is one.
+std::optional<Activation> activation_of(const Step& step);
+
+}  // namespace assay::optimized

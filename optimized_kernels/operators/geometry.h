@@ -1,0 +1,46 @@
+#pragma once
+
+#include <vector>
+
+#include "optimized_kernels/operators/strided_copy.h"
+#include "optimized_kernels/program/step.h"
+
+// The reference's reading of a step's attributes, in the terms that operators use.
+namespace assay::optimized {
+
+struct SlidingAxis {
+  std::int64_t input;
+  std::int64_t output;
+  std::int64_t taps;
+  std::int64_t stride;
+  std::int64_t dilation;
+  std::int64_t padding;  ///< Before the image.
+};
+
+struct ImageWindow {
+  SlidingAxis rows;
+  SlidingAxis columns;
+};
+
+/// The window of a 2-D convolution or pool. Nothing unless the image is float32, has its channels
+/// last and is not empty, and the window moves only over rows and columns.
+std::optional<ImageWindow> image_window(const Step& step);
+
+/// Whether a reduction reduces each axis of its input.
+std::vector<bool> reduced_axes_of(const Step& step);
+
+/// The part of its input that a Slice or StridedSlice takes, with an axis for each of the input's.
+struct Block {
+  Shape shape;
+  View view;
+};
+std::optional<Block> sliced_block(const Step& step);
+
+/// The elements of input `index`, which must be a constant.
+Shape constant_integers(const Step& step, int index);
+
+inline int wrap_axis(std::int64_t axis, int rank) {
+  return static_cast<int>(axis < 0 ? axis + rank : axis);
+}
+
+}  // namespace assay::optimized

@@ -1,0 +1,146 @@
+#include "optimized_kernels/operators/matrix_product.h"
+
+#include "optimized_kernels/operators/parallel.h"
+
+namespace assay::optimized {
+namespace {
+
+// A tile's rows of A stay in L1 while a block of B streams past them from L2.
+constexpr std::int64_t kMostPassDepth = 512;
+constexpr std::int64_t kMostFloatsOfB = 48 * 1024;
+// A block of C stays in L2 between passes, and until its activation.
+constexpr std::int64_t kMostFloatsOfC = 32 * 1024;
+constexpr std::int64_t kMostBlockColumns = 512;
+// About how many multiply-adds take as long as touching one float.
+constexpr std::int64_t kProductsPerTouch = 8;
+
+/// Where part `index` starts, when `count` things are cut into `parts` that differ by at most one.
+std::int64_t part_start(std::int64_t count, std::int64_t parts, std::int64_t index) {
+  return count * index / parts;
+}
+
+}  // namespace
+
+MatrixProduct::MatrixProduct(const Step& step, const Target& target, ProductLayout layout,
+                             Operator& owner)
+    : target_(target),
+      layout_(std::move(layout)),
+      tail_(step.fusion, target),
+      panels_(divide_up(layout_.columns, target.kernels->gemm.nr)) {
+  split_depth();
+  choose_blocks();
+  const std::int64_t packed_size = layout_.b_count * panels_ * depth_ * target.kernels->gemm.nr;
+  if (const std::optional<Tensor>& b = step.input(1).constant) {
+    packed_constant_ = allocate_aligned(packed_size * sizeof(float));
+    pack(b->data<float>().data(), reinterpret_cast<float*>(packed_constant_.get()));
+    owner.packed_inputs.push_back(1);
+  } else {
+    packed_offset_ = owner.reserve_floats(packed_size);
+  }
+}
+
+void MatrixProduct::split_depth() {
+  for (const Segment& segment : layout_.segments) depth_ += segment.length;
+  const std::int64_t pass_depth = round_up(divide_up(depth_, divide_up(depth_, kMostPassDepth)), 4);
+  std::int64_t k = 0;
+  for (Segment rest : layout_.segments) {
+    while (rest.length > 0) {
+      if (k % pass_depth == 0) passes_.push_back({.first_k = k});
+      const std::int64_t length = std::min(rest.length, pass_depth - k % pass_depth);
+      passes_.back().segments.push_back({rest.offset, length});
+      rest = {rest.offset + length, rest.length - length};
+      k += length;
+    }
+  }
+}
+
+void MatrixProduct::choose_blocks() {
+  const GemmKernel& gemm = target_.kernels->gemm;
+  const std::int64_t rows = std::ssize(layout_.row_offsets);
+  const std::int64_t pass_depth = divide_up(depth_, std::ssize(passes_));
+  const std::int64_t most_columns = std::min(kMostFloatsOfB / pass_depth, kMostBlockColumns);
+  column_blocks_ = divide_up(panels_, std::max<std::int64_t>(1, most_columns / gemm.nr));
+  row_blocks_ = divide_up(rows, kMostFloatsOfC / (divide_up(panels_, column_blocks_) * gemm.nr));
+
+  // Cut the longer side further, until the threads have equal shares.
+  const std::int64_t tiles = divide_up(rows, gemm.mr);
+  const bool cut_rows = rows >= layout_.columns;
+  std::int64_t& blocks = cut_rows ? row_blocks_ : column_blocks_;
+  while (blocks < (cut_rows ? tiles : panels_) &&
+         std::ssize(layout_.members) * row_blocks_ * column_blocks_ % target_.threads != 0) {
+    ++blocks;
+  }
+}
+
+void MatrixProduct::pack(const float* b, float* packed) const {
+  const GemmKernel& gemm = target_.kernels->gemm;
+  const std::int64_t panel_size = depth_ * gemm.nr;
+  parallel_for(
+      target_.threads, layout_.b_count * panels_, panel_size,
+      [&](std::int64_t begin, std::int64_t end) {
+        for (std::int64_t panel = begin; panel < end; ++panel) {
+          const std::int64_t column = panel % panels_ * gemm.nr;
+          gemm.pack({.depth = depth_,
+                     .columns = std::min<std::int64_t>(gemm.nr, layout_.columns - column),
+                     .b = b + panel / panels_ * layout_.b_stride + column * layout_.b_column_stride,
+                     .depth_stride = layout_.b_depth_stride,
+                     .column_stride = layout_.b_column_stride,
+                     .packed = packed + panel * panel_size});
+        }
+      });
+}
+
+void MatrixProduct::operator()(const float* a, const Buffers& buffers) const {
+  auto* packed = reinterpret_cast<float*>(packed_constant_.get());
+  if (packed == nullptr) {
+    packed = buffers.scratch_at(packed_offset_);
+    pack(buffers.input(1), packed);
+  }
+  const std::int64_t blocks = row_blocks_ * column_blocks_;
+  const std::int64_t products = std::ssize(layout_.row_offsets) * layout_.columns * depth_;
+  parallel_for(target_.threads, std::ssize(layout_.members) * blocks,
+               products / blocks / kProductsPerTouch, [&](std::int64_t begin, std::int64_t end) {
+                 for (std::int64_t block = begin; block < end; ++block) {
+                   run_block(block, a, packed, buffers);
+                 }
+               });
+}
+
+void MatrixProduct::run_block(std::int64_t block, const float* a, const float* packed,
+                              const Buffers& buffers) const {
+  const GemmKernel& gemm = target_.kernels->gemm;
+  const ProductLayout::Member& member = layout_.members[block / row_blocks_ / column_blocks_];
+  const std::int64_t rows = std::ssize(layout_.row_offsets);
+  const auto row_of = [&](std::int64_t part) {
+    return std::min(rows, part_start(divide_up(rows, gemm.mr), row_blocks_, part) * gemm.mr);
+  };
+  const auto column_of = [&](std::int64_t part) {
+    return std::min(layout_.columns, part_start(panels_, column_blocks_, part) * gemm.nr);
+  };
+  const std::int64_t row_block = block % row_blocks_;
+  const std::int64_t column_block = block / row_blocks_ % column_blocks_;
+  const std::int64_t row = row_of(row_block);
+  const std::int64_t column = column_of(column_block);
+  const std::int64_t offset = member.c_offset + row * layout_.c_stride + column;
+  const float* b = packed + (member.b_index * panels_ * gemm.nr + column) * depth_;
+
+  GemmArgs args{.rows = row_of(row_block + 1) - row,
+                .columns = column_of(column_block + 1) - column,
+                .a = a + member.a_offset,
+                .row_offsets = &layout_.row_offsets[row],
+                .panel_stride = depth_ * gemm.nr,
+                .c = buffers.output() + offset,
+                .c_stride = layout_.c_stride};
+  for (const Pass& pass : passes_) {
+    args.segments = pass.segments;
+    args.b = b + pass.first_k * gemm.nr;
+    args.accumulate = pass.first_k > 0;
+    if (&pass == &passes_.back()) {
+      args.epilogue = tail_.epilogue(buffers, member.first_column + column, offset);
+    }
+    gemm.run(args);
+  }
+  tail_.activate(args.c, args.rows, args.columns, args.c_stride);
+}
+
+}  // namespace assay::optimized

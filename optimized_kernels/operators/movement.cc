@@ -1,0 +1,187 @@
+// Ops that rearrange elements in a way that is fixed when the plan is made.
+
+#include "optimized_kernels/operators/geometry.h"
+
+namespace assay::optimized {
+namespace {
+
+struct Move {
+  int input;
+  int output;
+  StridedCopy copy;
+};
+
+Operator run_moves(std::vector<Move> moves) {
+  return {.run = [moves = std::move(moves)](const Buffers& buffers) {
+    for (const Move& move : moves)
+      move.copy(buffers.inputs[move.input], buffers.outputs[move.output]);
+  }};
+}
+
+/// Fills the output, taken as a dense `block`, from a view of one input.
+Operator copy_block(const Step& step, const Target& target, const Block& block, int input = 0) {
+  return run_moves(
+      {{input,
+        0,
+        {target, step.output().dtype, block.shape, block.view, {block.shape.strides()}}}});
+}
+
+std::optional<Operator> make_alias(const Step&, const Target&) { return Operator{}; }
+
+/// Reads the input as `shape`, and reorders those axes.
+Operator permute(const Step& step, const Target& target, const Shape& shape, const Shape& order) {
+  return run_moves({{0, 0, transposing_copy(target, step.output().dtype, shape, order)}});
+}
+
+std::optional<Operator> make_transpose(const Step& step, const Target& target) {
+  if (!step.input(1).constant) return std::nullopt;
+  Shape order = constant_integers(step, 1);
+  for (std::int64_t& axis : order) axis = wrap_axis(axis, order.rank());
+  return permute(step, target, step.input(0).shape, order);
+}
+
+std::optional<Operator> make_depth_to_space(const Step& step, const Target& target) {
+  if (is_channels_first(step)) return std::nullopt;
+  const std::int64_t block = step.attribute<std::int64_t>("block_size");
+  const Shape& x = step.input(0).shape;
+  return permute(step, target, {x[0] * x[1], x[2], block, x[3] / block}, {0, 2, 1, 3});
+}
+
+std::optional<Operator> make_space_to_depth(const Step& step, const Target& target) {
+  if (is_channels_first(step)) return std::nullopt;
+  const std::int64_t block = step.attribute<std::int64_t>("block_size");
+  const Shape& y = step.output().shape;
+  return permute(step, target, {y[0] * y[1], block, y[2], y[3] / block}, {0, 2, 1, 3});
+}
+
+std::optional<Operator> make_slice(const Step& step, const Target& target) {
+  const std::optional<Block> block = sliced_block(step);
+  if (!block) return std::nullopt;
+  return copy_block(step, target, *block);
+}
+
+std::optional<Operator> make_reverse(const Step& step, const Target& target) {
+  if (!step.input(1).constant) return std::nullopt;
+  const Shape& shape = step.output().shape;
+  View view{shape.strides()};
+  for (const std::int64_t listed : constant_integers(step, 1)) {
+    const int axis = wrap_axis(listed, shape.rank());
+    view.offset += (shape[axis] - 1) * view.strides[axis];
+    view.strides[axis] *= -1;
+  }
+  return copy_block(step, target, {shape, view});
+}
+
+std::optional<Operator> make_tile(const Step& step, const Target& target) {
+  const Shape& shape = step.input(0).shape;
+  const Shape strides = shape.strides();
+  Block block;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    block.shape = join(block.shape, {step.output().shape[axis] / shape[axis], shape[axis]});
+    block.view.strides = join(block.view.strides, {0, strides[axis]});
+  }
+  return copy_block(step, target, block);
+}
+
+template <int kInput>
+std::optional<Operator> make_broadcast(const Step& step, const Target& target) {
+  const Shape& shape = step.output().shape;
+  const Edge& input = step.input(kInput);
+  const Shape strides =
+      input.size() == 1 ? Shape::filled(shape.rank(), 0) : broadcast_strides(input.shape, shape);
+  return copy_block(step, target, {shape, {strides}}, kInput);
+}
+
+std::optional<Operator> make_pad(const Step& step, const Target& target) {
+  if (!step.input(1).constant) return std::nullopt;
+  const Shape paddings = constant_integers(step, 1);
+  Index corner;
+  for (int i = 0; i < paddings.rank(); i += 2) corner.push_back(paddings[i]);
+  const PaddingCopy pad(target, step.output().dtype, step.input(0).shape, corner,
+                        step.output().shape);
+  return Operator{.run = [pad](const Buffers& buffers) {
+    pad(buffers.inputs[0], buffers.inputs.size() > 2 ? buffers.inputs[2] : nullptr,
+        buffers.outputs[0]);
+  }};
+}
+
+/// Lays the `count` inputs from `first` side by side along `axis` of the output.
+Operator join_parts(const Step& step, const Target& target, int first, int count,
+                    std::int64_t axis) {
+  const Edge& whole = step.output();
+  const std::int64_t rows = whole.shape.first(wrap_axis(axis, whole.shape.rank())).element_count();
+  std::vector<Move> moves;
+  View to{{whole.size() / rows, 1}};
+  for (int input = first; input < first + count; ++input) {
+    const Shape part = {rows, step.input(input).size() / rows};
+    moves.push_back({input, 0, {target, whole.dtype, part, {part.strides()}, to}});
+    to.offset += part[1];
+  }
+  return run_moves(std::move(moves));
+}
+
+/// Cuts input `input` into the outputs along `axis`.
+Operator cut_parts(const Step& step, const Target& target, int input, std::int64_t axis) {
+  const Edge& whole = step.input(input);
+  const std::int64_t rows = whole.shape.first(wrap_axis(axis, whole.shape.rank())).element_count();
+  std::vector<Move> moves;
+  View from{{whole.size() / rows, 1}};
+  for (int output = 0; output < std::ssize(step.outputs); ++output) {
+    const Shape part = {rows, step.output(output).size() / rows};
+    moves.push_back({input, output, {target, whole.dtype, part, from, {part.strides()}}});
+    from.offset += part[1];
+  }
+  return run_moves(std::move(moves));
+}
+
+std::optional<Operator> make_concat(const Step& step, const Target& target) {
+  const int count = static_cast<int>(step.inputs.size()) - 1;
+  const bool axis_first = step.op == "Concat";
+  const int axis = axis_first ? 0 : count;
+  if (!step.input(axis).constant) return std::nullopt;
+  return join_parts(step, target, axis_first ? 1 : 0, count, constant_integers(step, axis)[0]);
+}
+
+std::optional<Operator> make_pack(const Step& step, const Target& target) {
+  return join_parts(step, target, 0, static_cast<int>(step.inputs.size()),
+                    step.attribute<std::int64_t>("axis"));
+}
+
+template <int kValue, int kAxis>
+std::optional<Operator> make_split(const Step& step, const Target& target) {
+  if (!step.input(kAxis).constant) return std::nullopt;
+  return cut_parts(step, target, kValue, constant_integers(step, kAxis)[0]);
+}
+
+std::optional<Operator> make_unpack(const Step& step, const Target& target) {
+  return cut_parts(step, target, 0, step.attribute<std::int64_t>("axis"));
+}
+
+constexpr OperatorDef kMovementOperators[] = {
+    {"BroadcastTo", kFixedSizeTypes, make_broadcast<0>},
+    {"Concat", kFixedSizeTypes, make_concat},
+    {"ConcatV2", kFixedSizeTypes, make_concat},
+    {"DepthToSpace", kFixedSizeTypes, make_depth_to_space},
+    {"ExpandDims", kFixedSizeTypes, make_alias},
+    {"Fill", kFixedSizeTypes, make_broadcast<1>},
+    {"Pack", kFixedSizeTypes, make_pack},
+    {"Pad", kFixedSizeTypes, make_pad},
+    {"PadV2", kFixedSizeTypes, make_pad},
+    {"Reshape", kFixedSizeTypes, make_alias},
+    {"ReverseV2", kFixedSizeTypes, make_reverse},
+    {"Slice", kFixedSizeTypes, make_slice},
+    {"SpaceToDepth", kFixedSizeTypes, make_space_to_depth},
+    {"Split", kFixedSizeTypes, make_split<1, 0>},
+    {"SplitV", kFixedSizeTypes, make_split<0, 2>},
+    {"Squeeze", kFixedSizeTypes, make_alias},
+    {"StridedSlice", kFixedSizeTypes, make_slice},
+    {"Tile", kFixedSizeTypes, make_tile},
+    {"Transpose", kFixedSizeTypes, make_transpose},
+    {"Unpack", kFixedSizeTypes, make_unpack},
+};
+
+}  // namespace
+
+std::span<const OperatorDef> movement_operators() { return kMovementOperators; }
+
+}  // namespace assay::optimized

@@ -1,0 +1,49 @@
+#include "optimized_kernels/operators/operator.h"
+
+#include <cstdlib>
+#include <unordered_map>
+#include <utility>
+
+#include "graph/fail.h"
+
+namespace assay::optimized {
+
+std::size_t Operator::reserve_floats(std::int64_t count) {
+  const auto bytes = static_cast<std::int64_t>(checked_byte_size(DType::kFloat32, {count}));
+  return std::exchange(scratch_bytes, scratch_bytes + round_up(bytes, kCacheLine));
+}
+
+const OperatorDef* find_operator(std::string_view op) {
+  static const auto index = [] {
+    std::unordered_map<std::string_view, const OperatorDef*> rows;
+    for (const auto family :
+         {convolution_operators(), elementwise_operators(), gather_operators(), matmul_operators(),
+          movement_operators(), reduction_operators(), sliding_operators()}) {
+      for (const OperatorDef& row : family) rows.emplace(row.op, &row);
+    }
+    return rows;
+  }();
+  const auto found = index.find(op);
+  return found == index.end() ? nullptr : found->second;
+}
+
+std::optional<Operator> make_operator(const Step& step, const Target& target) {
+  const OperatorDef* row = find_operator(step.op);
+  if (row == nullptr || step.outputs.empty() || !row->types.has(step.output().dtype)) {
+    return std::nullopt;
+  }
+  const bool has_work = std::any_of(step.outputs.begin(), step.outputs.end(),
+                                    [](const EdgePtr& output) { return output->size() > 0; });
+  if (has_work) return row->make(step, target);
+  // A gather must check its indices even if it has nothing to copy.
+  if (step.op.starts_with("Gather")) return std::nullopt;
+  return Operator{.run = [](const Buffers&) {}};
+}
+
+std::shared_ptr<std::byte> allocate_aligned(std::size_t bytes) {
+  void* memory = std::aligned_alloc(kCacheLine, (bytes / kCacheLine + 1) * kCacheLine);
+  if (memory == nullptr) fail("out of memory for {} bytes", bytes);
+  return {static_cast<std::byte*>(memory), std::free};
+}
+
+}  // namespace assay::optimized

@@ -1,0 +1,121 @@
+// Depthwise convolutions and pools: windows that treat each channel apart.
+
+#include "optimized_kernels/operators/fused_tail.h"
+#include "optimized_kernels/operators/geometry.h"
+#include "optimized_kernels/operators/parallel.h"
+
+namespace assay::optimized {
+namespace {
+
+/// Runs a window micro-kernel on each row of the output.
+class SlidingWindow {
+ public:
+  SlidingWindow(const Step& step, const Target& target, const ImageWindow& window,
+                WindowFunction kernel)
+      : window_(window),
+        batch_(step.output().shape[0]),
+        channels_(step.output().shape[3]),
+        kernel_(kernel),
+        tail_(step.fusion, target),
+        threads_(target.threads) {}
+
+  void operator()(const float* images, const float* weights, const Buffers& buffers) const {
+    parallel_for(threads_, batch_ * window_.rows.output, window_.columns.output * channels_ * 2,
+                 [&](std::int64_t begin, std::int64_t end) {
+                   for (std::int64_t row = begin; row < end; ++row) {
+                     run_row(row, images, weights, buffers);
+                   }
+                 });
+  }
+
+ private:
+  void run_row(std::int64_t row, const float* images, const float* weights,
+               const Buffers& buffers) const {
+    const SlidingAxis& y = window_.rows;
+    const SlidingAxis& x = window_.columns;
+    const std::int64_t top = row % y.output * y.stride - y.padding;
+    const std::int64_t first =
+        std::min(y.taps, divide_up(std::max<std::int64_t>(0, -top), y.dilation));
+    const std::int64_t end = std::clamp(divide_up(y.input - top, y.dilation), first, y.taps);
+    const std::int64_t input_row = first == end ? 0 : top + first * y.dilation;
+    const std::int64_t offset = row * x.output * channels_;
+    kernel_({.input = images + (row / y.output * y.input + input_row) * x.input * channels_,
+             .rows = end - first,
+             .row_stride = y.dilation * x.input * channels_,
+             .input_width = x.input,
+             .channels = channels_,
+             .window_width = x.taps,
+             .stride = x.stride,
+             .dilation = x.dilation,
+             .padding = x.padding,
+             .weights = weights ? weights + first * x.taps * channels_ : nullptr,
+             .output = buffers.output() + offset,
+             .output_width = x.output,
+             .epilogue = tail_.epilogue(buffers, 0, offset)});
+    tail_.activate(buffers.output() + offset, x.output, channels_, channels_);
+  }
+
+  ImageWindow window_;
+  std::int64_t batch_;
+  std::int64_t channels_;
+  WindowFunction kernel_;
+  FusedTail tail_;
+  int threads_;
+};
+
+WindowFunction choose_depthwise(const KernelSet& kernels, const SlidingAxis& columns,
+                                std::int64_t channels) {
+  const auto fits = [&](const DepthwiseKernel& kernel) {
+    return kernel.window_width == 0 ||
+           (kernel.window_width == columns.taps && kernel.stride == columns.stride &&
+            columns.dilation == 1 && channels >= kernels.lanes);
+  };
+  return std::find_if(kernels.depthwise.begin(), kernels.depthwise.end(), fits)->run;
+}
+
+std::optional<Operator> make_depthwise(const Step& step, const Target& target) {
+  const std::optional<ImageWindow> window = image_window(step);
+  if (!window) return std::nullopt;
+  const SlidingWindow slide(
+      step, target, *window,
+      choose_depthwise(*target.kernels, window->columns, step.output().shape[3]));
+
+  Operator op;
+  const std::int64_t multiplier = step.input(1).shape[3];
+  if (multiplier == 1) {
+    op.run = [slide](const Buffers& buffers) {
+      slide(buffers.input(0), buffers.input(1), buffers);
+    };
+    return op;
+  }
+  // With each channel of the image repeated, the filter is one of multiplier 1 as it lies.
+  const Shape repeated = {step.input(0).size(), multiplier};
+  const StridedCopy repeat(target, DType::kFloat32, repeated, {{1, 0}}, {repeated.strides()});
+  op.run = [slide, repeat,
+            offset = op.reserve_floats(repeated.element_count())](const Buffers& buffers) {
+    repeat(buffers.input(0), buffers.scratch_at(offset));
+    slide(buffers.scratch_at(offset), buffers.input(1), buffers);
+  };
+  return op;
+}
+
+template <WindowFunction KernelSet::*kKernel>
+std::optional<Operator> make_pool(const Step& step, const Target& target) {
+  const std::optional<ImageWindow> window = image_window(step);
+  if (!window) return std::nullopt;
+  return Operator{
+      .run = [slide = SlidingWindow(step, target, *window, target.kernels->*kKernel)](
+                 const Buffers& buffers) { slide(buffers.input(0), nullptr, buffers); }};
+}
+
+constexpr OperatorDef kSlidingOperators[] = {
+    {"AvgPool", DType::kFloat32, make_pool<&KernelSet::average_pool>},
+    {"DepthwiseConv2dNative", DType::kFloat32, make_depthwise},
+    {"MaxPool", DType::kFloat32, make_pool<&KernelSet::max_pool>},
+};
+
+}  // namespace
+
+std::span<const OperatorDef> sliding_operators() { return kSlidingOperators; }
+
+}  // namespace assay::optimized

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "optimized_kernels/operators/operator.h"
+#include "optimized_kernels/program/program.h"
+
+namespace assay::optimized {
+
+/// A program with an operator for each step and a place for each tensor.
+class Plan {
+ public:
+  Plan(Program program, const Target& target);
+
+  /// Takes inputs like the program's feeds. The results last until the next run.
+  std::span<const Tensor> run(std::span<const Tensor> inputs);
+
+  /// Whether the reference evaluates the program's step of that index.
+  bool is_borrowed(std::size_t step) const { return tasks_[step].borrowed; }
+  std::int64_t borrowed_count() const;
+  std::size_t arena_bytes() const { return arena_bytes_; }
+
+ private:
+  class Builder;
+
+  struct Task {
+    std::string label;
+    std::function<void(const Buffers&)> run;
+    bool borrowed;
+    /// Its stretch of addresses_: the inputs, the outputs, then the scratch memory.
+    std::size_t first_address;
+    std::size_t input_count;
+    std::size_t output_count;
+  };
+
+  /// An entry of addresses_, or of results_, that each run takes from a feed.
+  struct FeedUse {
+    std::size_t index;
+    int feed;
+  };
+
+  std::vector<Task> tasks_;
+  std::vector<std::byte*> addresses_;
+  std::vector<FeedUse> fed_addresses_;
+  std::vector<FeedUse> fed_results_;
+  std::vector<Tensor> constants_;
+  std::size_t arena_bytes_ = 0;
+  std::shared_ptr<std::byte> arena_;
+  std::vector<Tensor> inputs_;
+  std::vector<Tensor> results_;
+};
+
+}  // namespace assay::optimized

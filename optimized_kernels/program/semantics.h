@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "optimized_kernels/program/step.h"
+#include "reference_kernels/binding.h"
+
+// What a step means, which is whatever the reference says.
+namespace assay::optimized {
+
+/// Whether the op's result follows from its inputs' shapes alone.
+bool ignores_input_values(std::string_view op);
+
+/// Gives a constant to stand for an edge whose value a shape rule asks for, or null.
+using FixValue = std::function<EdgePtr(const EdgePtr&)>;
+
+/// The node as a step, whose outputs are constants if it could be folded. Gives nothing if the
+/// shape of an output is not known, or an operand cannot lie in the arena.
+std::optional<Step> make_step(const reference::BoundNode& node, std::vector<EdgePtr> inputs,
+                              const FixValue& fix_value);
+
+/// The same, for an op whose shapes are sure to be known.
+Step make_step(std::string name, std::string op, Attributes attributes,
+               std::vector<EdgePtr> inputs);
+
+/// For a step with nothing fused into it.
+reference::BoundNode bind_step(const Step& step);
+
+std::vector<Tensor> evaluate_node(const reference::BoundNode& node, std::vector<Tensor> inputs);
+
+}  // namespace assay::optimized

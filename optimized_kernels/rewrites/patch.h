@@ -1,0 +1,35 @@
+#pragma once
+
+#include <list>
+#include <string>
+#include <vector>
+
+#include "optimized_kernels/program/step.h"
+
+namespace assay::optimized {
+
+/// New steps that take the place of one. Steps that only the old one needed go with it.
+struct Patch {
+  explicit Patch(const Step& replaced) : name(replaced.name) {}
+
+  /// Adds an op and returns its first output. An op of constants is folded instead.
+  EdgePtr add(std::string op, std::vector<EdgePtr> inputs, Attributes attributes = {});
+  /// Adds a changed copy of an existing step, whose outputs keep their dtypes and shapes.
+  EdgePtr add(Step step);
+
+  EdgePtr constant(Tensor value) const;
+  /// A constant int32 vector.
+  EdgePtr integers(const Shape& values) const;
+
+  /// Sets what stands for the old step's outputs. Unused ones at the end may be left out.
+  Patch&& returning(std::vector<EdgePtr> edges);
+
+  std::string name;
+  std::list<Step> steps;
+  std::vector<EdgePtr> results;
+};
+
+/// The step that makes `edge`, if nothing but one operand uses it, and so a patch may absorb it.
+const Step* sole_producer(const Edge& edge);
+
+}  // namespace assay::optimized

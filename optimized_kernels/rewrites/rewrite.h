@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "optimized_kernels/program/program.h"
+#include "optimized_kernels/rewrites/patch.h"
+
+namespace assay::optimized {
+
+/// Each stage sweeps the whole program before the next starts, so that a later stage's small
+/// patterns cannot break up an earlier stage's large ones.
+enum class Stage {
+  kExpand,  ///< Spells an op in terms of those that have operators.
+  kFuse,    ///< Merges neighbours.
+};
+
+struct Rewrite {
+  std::string_view name;
+  Stage stage;
+  /// Looks at a step and at those that it reads, and edits nothing. It must not match the steps
+  /// of its own patch for ever.
+  std::optional<Patch> (*match)(const Step&);
+};
+
+std::span<const Rewrite> expansion_rewrites();
+std::span<const Rewrite> epilogue_rewrites();
+std::span<const Rewrite> layout_rewrites();
+
+/// Whether one of expansion_rewrites() takes the op.
+bool is_expanded(std::string_view op);
+
+/// Every rewrite but those named. Throws for a name that none has.
+std::vector<Rewrite> rewrites_except(std::span<const std::string> disabled);
+
+/// Patches the program until no rewrite matches. Within a stage, the first that matches wins.
+void apply_rewrites(Program& program, std::span<const Rewrite> rewrites);
+
+}  // namespace assay::optimized

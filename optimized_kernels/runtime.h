@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "graph/graph.h"
+#include "optimized_kernels/plan_description.h"
+
+namespace assay::optimized {
+
+struct Options {
+  /// Results do not depend on it.
+  int threads = 1;
+  std::vector<std::string> disabled_rewrites;
+};
+
+/// The instruction set in use: "neon", "avx2", "avx512" or "portable".
+std::string isa();
+
+/// Whether the op runs without the reference, at least for float32.
+bool has_kernel(std::string_view op);
+
+/// Runs a graph by plans, each made for one set of input shapes. It serves one thread at a time.
+class Runtime {
+ public:
+  Runtime(Graph graph, std::vector<TensorName> feeds, std::vector<TensorName> fetches,
+          Options options = {});
+  Runtime(Runtime&&) noexcept;
+  Runtime& operator=(Runtime&&) noexcept;
+  ~Runtime();
+
+  /// Plans for these inputs, if that is not done yet. This is where a bad graph is found.
+  void prepare(std::span<const Tensor> inputs);
+
+  /// Takes a tensor for each feed, and gives one for each fetch. The next run overwrites their
+  /// elements, so clone() any that must last.
+  std::span<const Tensor> run(std::span<const Tensor> inputs);
+
+  /// How many nodes the reference evaluated in the last run.
+  std::int64_t fallback_nodes() const;
+
+  PlanDescription describe(std::span<const Tensor> inputs);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace assay::optimized
