@@ -15,12 +15,17 @@ Family comparison_ops();
 Family complex_ops();
 Family concat_ops();
 Family control_flow_ops();
+Family convolution_ops();
 Family fill_ops();
 Family gather_ops();
 Family identity_ops();
 Family logic_ops();
 Family math_ops();
+Family matrix_product_ops();
+Family normalization_ops();
 Family pad_ops();
+Family pooling_ops();
+Family reduction_ops();
 Family reorder_ops();
 Family shape_ops();
 Family slice_ops();
@@ -35,12 +40,17 @@ inline constexpr Family (*kFamilies[])() = {
     complex_ops,
     concat_ops,
     control_flow_ops,
+    convolution_ops,
     fill_ops,
     gather_ops,
     identity_ops,
     logic_ops,
     math_ops,
+    matrix_product_ops,
+    normalization_ops,
     pad_ops,
+    pooling_ops,
+    reduction_ops,
     reorder_ops,
     shape_ops,
     slice_ops,
