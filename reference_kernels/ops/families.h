@@ -10,12 +10,14 @@ using Family = std::span<const OpDef>;
 
 Family activation_ops();
 Family arithmetic_ops();
+Family block_ops();
 Family cast_ops();
 Family comparison_ops();
 Family complex_ops();
 Family concat_ops();
 Family control_flow_ops();
 Family convolution_ops();
+Family diagonal_ops();
 Family fill_ops();
 Family gather_ops();
 Family identity_ops();
@@ -27,6 +29,8 @@ Family pad_ops();
 Family pooling_ops();
 Family reduction_ops();
 Family reorder_ops();
+Family scatter_ops();
+Family select_ops();
 Family shape_ops();
 Family slice_ops();
 
@@ -35,12 +39,14 @@ inline constexpr Family (*kFamilies[])() = {
     // clang-format off
     activation_ops,
     arithmetic_ops,
+    block_ops,
     cast_ops,
     comparison_ops,
     complex_ops,
     concat_ops,
     control_flow_ops,
     convolution_ops,
+    diagonal_ops,
     fill_ops,
     gather_ops,
     identity_ops,
@@ -52,6 +58,8 @@ inline constexpr Family (*kFamilies[])() = {
     pooling_ops,
     reduction_ops,
     reorder_ops,
+    scatter_ops,
+    select_ops,
     shape_ops,
     slice_ops,
     // clang-format on

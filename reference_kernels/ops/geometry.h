@@ -33,6 +33,16 @@ struct Paddings {
 /// An input that is a matrix with a row (before, after) for each of `rank` axes.
 Paddings read_paddings(const Operands& in, int input, int rank);
 
+/// The block that a SpaceToBatch or BatchToSpace has for the axes after the first, and their
+/// paddings or crops.
+struct BatchBlocks {
+  Shape block;
+  Paddings margins;
+};
+
+/// Serves the ND ops and the older ones.
+BatchBlocks resolve_batch_blocks(const Operands& in);
+
 /// A Gather or GatherV2 as output[batch, outer, i, :] = params[batch, outer, indices[batch, i], :],
 /// with each group of axes flattened.
 struct GatherSpec {
