@@ -26,3 +26,11 @@ else()
   set_property(SOURCE ${kernels} APPEND PROPERTY COMPILE_OPTIONS
                                                  $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)
 endif()
+
+# Debian has no static Google Benchmark.
+if(ASSAY_BUILD_TESTS AND NOT ASSAY_STATIC)
+  find_package(benchmark REQUIRED)
+  add_executable(kernel_benchmarks benchmarks/kernel_benchmarks.cc)
+  assay_configure(kernel_benchmarks)
+  target_link_libraries(kernel_benchmarks PRIVATE assay_optimized_kernels benchmark::benchmark)
+endif()

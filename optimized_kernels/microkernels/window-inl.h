@@ -72,10 +72,9 @@ void sliding_window(const WindowArgs& shared) {
   for (std::int64_t x = 0; x < args.output_width; ++x) {
     const std::int64_t left = x * args.stride - args.padding;
     WindowColumns window{x, left, 0, args.window_width};
-    while (window.first < window.end && left + window.first * args.dilation < 0) ++window.first;
-    while (window.first < window.end &&
-           left + (window.end - 1) * args.dilation >= args.input_width) {
-      --window.end;
+    if (left < 0) window.first = (args.dilation - 1 - left) / args.dilation;
+    if (left + (window.end - 1) * args.dilation >= args.input_width) {
+      window.end = (args.input_width - left + args.dilation - 1) / args.dilation;
     }
     std::int64_t channel = 0;
     for (; channel + 4 * kLanes <= args.channels; channel += 4 * kLanes) {

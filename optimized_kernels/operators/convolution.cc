@@ -4,11 +4,6 @@
 namespace assay::optimized {
 namespace {
 
-std::int64_t padded_size(const SlidingAxis& axis) {
-  const std::int64_t reach = (axis.output - 1) * axis.stride + (axis.taps - 1) * axis.dilation + 1;
-  return std::max(reach, axis.padding + axis.input);
-}
-
 /// Reads the padded `image` in place, as a matrix with a row for each output pixel.
 ProductLayout convolution_layout(const ImageWindow& window, const Shape& image,
                                  const Shape& filter) {
@@ -50,8 +45,7 @@ std::optional<Operator> make_convolution(const Step& step, const Target& target)
   const std::optional<ImageWindow> window = image_window(step);
   if (!window) return std::nullopt;
   const Shape& image = step.input(0).shape;
-  const Shape padded = {image[0], padded_size(window->rows), padded_size(window->columns),
-                        image[3]};
+  const Shape padded = window->padded(image);
 
   Operator op;
   const MatrixProduct product(step, target,
@@ -61,8 +55,7 @@ std::optional<Operator> make_convolution(const Step& step, const Target& target)
     return op;
   }
   // One copy of the image spares the micro-kernel any thought of its edges.
-  const PaddingCopy pad(target, DType::kFloat32, image,
-                        {0, window->rows.padding, window->columns.padding, 0}, padded);
+  const PaddingCopy pad(target, DType::kFloat32, image, window->corner(), padded);
   op.run = [product, pad,
             offset = op.reserve_floats(padded.element_count())](const Buffers& buffers) {
     pad(buffers.input(0), nullptr, buffers.scratch_at(offset));

@@ -20,6 +20,11 @@ struct SlidingAxis {
 struct ImageWindow {
   SlidingAxis rows;
   SlidingAxis columns;
+
+  /// The shape of `image` with all the padding that the window reaches.
+  Shape padded(const Shape& image) const;
+  /// Where the image starts in that.
+  Index corner() const { return {0, rows.padding, columns.padding, 0}; }
 };
 
 /// The window of a 2-D convolution or pool. Nothing unless the image is float32, has its channels
@@ -34,7 +39,7 @@ struct Block {
   Shape shape;
   View view;
 };
-std::optional<Block> sliced_block(const Step& step);
+Block sliced_block(const Step& step);
 
 /// The elements of input `index`, which must be a constant.
 Shape constant_integers(const Step& step, int index);

@@ -55,9 +55,7 @@ std::optional<Operator> make_space_to_depth(const Step& step, const Target& targ
 }
 
 std::optional<Operator> make_slice(const Step& step, const Target& target) {
-  const std::optional<Block> block = sliced_block(step);
-  if (!block) return std::nullopt;
-  return copy_block(step, target, *block);
+  return copy_block(step, target, sliced_block(step));
 }
 
 std::optional<Operator> make_reverse(const Step& step, const Target& target) {

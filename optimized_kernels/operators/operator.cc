@@ -35,8 +35,6 @@ std::optional<Operator> make_operator(const Step& step, const Target& target) {
   const bool has_work = std::any_of(step.outputs.begin(), step.outputs.end(),
                                     [](const EdgePtr& output) { return output->size() > 0; });
   if (has_work) return row->make(step, target);
-  // A gather must check its indices even if it has nothing to copy.
-  if (step.op.starts_with("Gather")) return std::nullopt;
   return Operator{.run = [](const Buffers&) {}};
 }
 

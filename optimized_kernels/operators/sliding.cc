@@ -1,5 +1,7 @@
 // Depthwise convolutions and pools: windows that treat each channel apart.
 
+#include <cmath>
+
 #include "optimized_kernels/operators/fused_tail.h"
 #include "optimized_kernels/operators/geometry.h"
 #include "optimized_kernels/operators/parallel.h"
@@ -73,28 +75,53 @@ WindowFunction choose_depthwise(const KernelSet& kernels, const SlidingAxis& col
   return std::find_if(kernels.depthwise.begin(), kernels.depthwise.end(), fits)->run;
 }
 
+bool is_finite_constant(const Edge& edge) {
+  if (!edge.constant) return false;
+  const std::span<const float> values = edge.constant->data<float>();
+  return std::all_of(values.begin(), values.end(), [](float x) { return std::isfinite(x); });
+}
+
 std::optional<Operator> make_depthwise(const Step& step, const Target& target) {
-  const std::optional<ImageWindow> window = image_window(step);
+  std::optional<ImageWindow> window = image_window(step);
   if (!window) return std::nullopt;
+  Operator op;
+  Shape image = step.input(0).shape;
+
+  // The micro-kernels skip the padding, but an infinite weight must turn its zeros into NaN.
+  std::optional<PaddingCopy> pad;
+  std::size_t padded_at = 0;
+  if (const Shape padded = window->padded(image);
+      padded != image && !is_finite_constant(step.input(1))) {
+    pad.emplace(target, DType::kFloat32, image, window->corner(), padded);
+    padded_at = op.reserve_floats(padded.element_count());
+    image = padded;
+    window->rows.input = padded[1];
+    window->columns.input = padded[2];
+    window->rows.padding = window->columns.padding = 0;
+  }
+
+  // With each channel of the image repeated, the filter as it lies is one of multiplier 1.
+  std::optional<StridedCopy> repeat;
+  std::size_t repeated_at = 0;
+  if (const Shape repeated = {image.element_count(), step.input(1).shape[3]}; repeated[1] > 1) {
+    repeat.emplace(target, DType::kFloat32, repeated, View{{1, 0}}, View{repeated.strides()});
+    repeated_at = op.reserve_floats(repeated.element_count());
+  }
+
   const SlidingWindow slide(
       step, target, *window,
       choose_depthwise(*target.kernels, window->columns, step.output().shape[3]));
-
-  Operator op;
-  const std::int64_t multiplier = step.input(1).shape[3];
-  if (multiplier == 1) {
-    op.run = [slide](const Buffers& buffers) {
-      slide(buffers.input(0), buffers.input(1), buffers);
-    };
-    return op;
-  }
-  // With each channel of the image repeated, the filter is one of multiplier 1 as it lies.
-  const Shape repeated = {step.input(0).size(), multiplier};
-  const StridedCopy repeat(target, DType::kFloat32, repeated, {{1, 0}}, {repeated.strides()});
-  op.run = [slide, repeat,
-            offset = op.reserve_floats(repeated.element_count())](const Buffers& buffers) {
-    repeat(buffers.input(0), buffers.scratch_at(offset));
-    slide(buffers.scratch_at(offset), buffers.input(1), buffers);
+  op.run = [=](const Buffers& buffers) {
+    const float* x = buffers.input(0);
+    if (pad) {
+      (*pad)(x, nullptr, buffers.scratch_at(padded_at));
+      x = buffers.scratch_at(padded_at);
+    }
+    if (repeat) {
+      (*repeat)(x, buffers.scratch_at(repeated_at));
+      x = buffers.scratch_at(repeated_at);
+    }
+    slide(x, buffers.input(1), buffers);
   };
   return op;
 }

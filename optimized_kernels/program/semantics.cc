@@ -1,7 +1,5 @@
 #include "optimized_kernels/program/semantics.h"
 
-#include "reference_kernels/evaluate.h"
-
 namespace assay::optimized {
 namespace {
 
@@ -56,7 +54,10 @@ std::optional<Step> make_step(const reference::BoundNode& node, std::vector<Edge
   const auto is_tensor = [](DType dtype) { return kAnyType.has(dtype); };
   if (!std::all_of(dtypes.begin(), dtypes.end(), is_tensor)) return std::nullopt;
 
-  Step step{node.node.name, node.node.op, node.node.attributes, std::move(inputs)};
+  Step step{.name = node.node.name, .op = node.node.op, .inputs = std::move(inputs)};
+  for (const auto& declared : node.op->signature.attributes) {
+    step.attributes.set(declared.name, node.node.attributes.at(declared.name));
+  }
   if (try_fold(node, step)) return step;
   const reference::Shapes shapes = infer_step(node, step, fix_value);
   if (try_fold(node, step)) return step;
@@ -81,6 +82,7 @@ Step make_step(std::string name, std::string op, Attributes attributes,
 reference::BoundNode bind_step(const Step& step) {
   std::vector<DType> dtypes;
   for (const EdgePtr& input : step.inputs) dtypes.push_back(input->dtype);
+  dtypes.resize(dtypes.size() - step.fusion.bias.has_value() - step.fusion.residual.has_value());
   return reference::bind_node({.name = step.name, .op = step.op, .attributes = step.attributes},
                               std::move(dtypes));
 }

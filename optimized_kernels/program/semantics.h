@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "optimized_kernels/program/step.h"
-#include "reference_kernels/binding.h"
+#include "reference_kernels/evaluate.h"
 
 // What a step means, which is whatever the reference says.
 namespace assay::optimized {
@@ -26,8 +26,19 @@ std::optional<Step> make_step(const reference::BoundNode& node, std::vector<Edge
 Step make_step(std::string name, std::string op, Attributes attributes,
                std::vector<EdgePtr> inputs);
 
-/// For a step with nothing fused into it.
+/// The step's own op, without what is fused into it.
 reference::BoundNode bind_step(const Step& step);
+
+/// Calls `resolve` on the step as a shape rule sees it. Any input whose value the op's own shape
+/// rule reads is a constant, and `resolve` may read no other.
+template <class Resolve>
+auto resolve_step(const Step& step, Resolve resolve) {
+  std::vector<Shape> shapes;
+  for (const EdgePtr& input : step.inputs) shapes.push_back(input->shape);
+  const reference::BoundNode node = bind_step(step);
+  return resolve(reference::StaticOperands(
+      node, std::move(shapes), [&](int index) { return &step.input(index).constant.value(); }));
+}
 
 std::vector<Tensor> evaluate_node(const reference::BoundNode& node, std::vector<Tensor> inputs);
 

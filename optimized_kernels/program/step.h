@@ -44,7 +44,7 @@ struct Fusion {
   std::vector<std::string> ops;
 };
 
-/// One op of a program. Its operands are valid and all of its attributes are set.
+/// One op of a program. Its operands are valid, and it has exactly the attributes of its op.
 struct Step {
   std::string name;
   std::string op;
