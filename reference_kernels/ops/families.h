@@ -18,7 +18,9 @@ Family concat_ops();
 Family control_flow_ops();
 Family convolution_ops();
 Family diagonal_ops();
+Family fake_quant_ops();
 Family fill_ops();
+Family fourier_ops();
 Family gather_ops();
 Family identity_ops();
 Family logic_ops();
@@ -31,8 +33,15 @@ Family reduction_ops();
 Family reorder_ops();
 Family scatter_ops();
 Family select_ops();
+Family random_ops();
+Family reorder_ops();
+Family resize_ops();
+Family segment_ops();
 Family shape_ops();
 Family slice_ops();
+Family suppression_ops();
+Family tensor_array_ops();
+Family tensor_list_ops();
 
 // Listed by hand, because linkers drop self-registering objects from a static library.
 inline constexpr Family (*kFamilies[])() = {
@@ -47,7 +56,9 @@ inline constexpr Family (*kFamilies[])() = {
     control_flow_ops,
     convolution_ops,
     diagonal_ops,
+    fake_quant_ops,
     fill_ops,
+    fourier_ops,
     gather_ops,
     identity_ops,
     logic_ops,
@@ -60,8 +71,15 @@ inline constexpr Family (*kFamilies[])() = {
     reorder_ops,
     scatter_ops,
     select_ops,
+    random_ops,
+    reorder_ops,
+    resize_ops,
+    segment_ops,
     shape_ops,
     slice_ops,
+    suppression_ops,
+    tensor_array_ops,
+    tensor_list_ops,
     // clang-format on
 };
 
