@@ -29,14 +29,13 @@ Family matrix_product_ops();
 Family normalization_ops();
 Family pad_ops();
 Family pooling_ops();
+Family random_ops();
 Family reduction_ops();
 Family reorder_ops();
-Family scatter_ops();
-Family select_ops();
-Family random_ops();
-Family reorder_ops();
 Family resize_ops();
+Family scatter_ops();
 Family segment_ops();
+Family select_ops();
 Family shape_ops();
 Family slice_ops();
 Family suppression_ops();
@@ -67,14 +66,13 @@ inline constexpr Family (*kFamilies[])() = {
     normalization_ops,
     pad_ops,
     pooling_ops,
+    random_ops,
     reduction_ops,
     reorder_ops,
-    scatter_ops,
-    select_ops,
-    random_ops,
-    reorder_ops,
     resize_ops,
+    scatter_ops,
     segment_ops,
+    select_ops,
     shape_ops,
     slice_ops,
     suppression_ops,
