@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "graph/graph.h"
+
+namespace assay::backends {
+
+/// What a backend says of itself when it starts.
+struct BackendInfo {
+  std::string name;
+  std::string version;
+  std::string isa;
+  bool emulated = false;
+  /// The freedom that it claims, of "fp16", "bf16" and "winograd".
+  std::vector<std::string> declares;
+};
+
+/// All that a backend is told of a case. The expected outputs are not part of it.
+struct Job {
+  /// A binary GraphDef.
+  std::string graph_def;
+  std::vector<TensorName> feeds;
+  std::vector<Tensor> inputs;
+  std::vector<TensorName> fetches;
+  int threads = 1;
+};
+
+/// What came of running a job.
+struct Outcome {
+  enum class Kind { kRan, kFailed, kUnsupported, kOverwroteInput, kCrashed, kTimedOut };
+
+  static Outcome of(const Error& error);
+
+  Kind kind = Kind::kRan;
+  std::string message;
+  std::vector<Tensor> outputs;
+  std::int64_t time_ns = 0;
+  std::int64_t cpu_time_ns = 0;
+  std::int64_t compile_time_ns = 0;
+  std::int64_t fallback_nodes = 0;
+  std::int64_t peak_memory_bytes = 0;
+};
+
+/// A compiled job.
+class Executable {
+ public:
+  virtual ~Executable() = default;
+
+  /// The outputs last until the next run.
+  virtual std::span<const Tensor> run(std::span<const Tensor> inputs) = 0;
+  /// How many nodes the last run left to another runtime.
+  virtual std::int64_t fallback_nodes() const { return 0; }
+};
+
+/// A runtime that a worker serves. Both it and its executables report trouble by throwing Error.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual BackendInfo describe() const = 0;
+  /// It may take the job's graph_def, to free it early.
+  virtual std::unique_ptr<Executable> compile(Job& job) = 0;
+};
+
+}  // namespace assay::backends
