@@ -1,0 +1,2 @@
+assay_add_library(reports)
+target_link_libraries(assay_reports PRIVATE nlohmann_json::nlohmann_json)

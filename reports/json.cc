@@ -1,0 +1,176 @@
+#include "reports/json.h"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+#include <stdexcept>
+
+namespace assay::reports {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kResultsFormat = 1;
+
+enum class Presence {
+  kRequired,  // Always written, and needed to read.
+  kAlways,    // Always written.
+  kIfSet,     // Written unless it is null or empty.
+};
+using enum Presence;
+
+// Each type lists its fields once, for writing and for reading.
+
+void list_fields(ElementResult& element, auto field) {
+  field("index", element.index, kAlways);
+  field("expected", element.expected, kAlways);
+  field("actual", element.actual, kAlways);
+  field("allowance", element.allowance, kIfSet);
+}
+
+void list_fields(OutputResult& output, auto field) {
+  field("name", output.name, kRequired);
+  field("dtype", output.dtype, kAlways);
+  field("shape", output.shape, kAlways);
+  field("max_abs", output.max_abs, kAlways);
+  field("max_rel", output.max_rel, kAlways);
+  field("max_ulp", output.max_ulp, kAlways);
+  field("worst_index", output.worst_index, kAlways);
+  field("allowance_used", output.allowance_used, kAlways);
+  field("unchecked", output.unchecked, kAlways);
+  field("differing", output.differing, kAlways);
+  field("worst_elements", output.worst_elements, kIfSet);
+}
+
+void list_fields(Result& result, auto field) {
+  field("suite", result.suite, kRequired);
+  field("case", result.case_name, kRequired);
+  field("backend", result.backend, kRequired);
+  field("status", result.status, kRequired);
+  field("message", result.message, kAlways);
+  field("time_ns", result.time_ns, kAlways);
+  field("fallback_nodes", result.fallback_nodes, kAlways);
+  field("rule", result.rule, kIfSet);
+  field("perturbed_runs", result.perturbed_runs, kAlways);
+  field("outputs", result.outputs, kAlways);
+  field("parameters", result.parameters, kIfSet);
+  field("rerun", result.rerun, kIfSet);
+  field("expected", result.expected, kIfSet);
+}
+
+void list_fields(Backend& backend, auto field) {
+  field("name", backend.name, kRequired);
+  field("version", backend.version, kAlways);
+  field("isa", backend.isa, kAlways);
+  field("emulated", backend.emulated, kAlways);
+  field("declares", backend.declares, kAlways);
+}
+
+void list_fields(Shard& shard, auto field) {
+  field("index", shard.index, kRequired);
+  field("count", shard.count, kRequired);
+}
+
+/// All but the results, which are written one by one.
+void list_fields(Report& report, auto field) {
+  field("assay_version", report.assay_version, kAlways);
+  field("complete", report.complete, kAlways);
+  field("shard", report.shard, kIfSet);
+  field("backends", report.backends, kRequired);
+  field("stale_expectations", report.stale_expectations, kIfSet);
+}
+
+template <class T>
+concept Scalar = std::is_arithmetic_v<T> || std::is_same_v<T, std::string>;
+template <class T>
+concept Optional = std::is_same_v<T, std::optional<typename T::value_type>>;
+template <class T>
+concept List = std::is_same_v<T, std::vector<typename T::value_type>>;
+
+template <class T>
+Json write_value(const T& value) {
+  Json json;
+  if constexpr (Scalar<T>) {
+    json = value;
+  } else if constexpr (std::is_same_v<T, Status>) {
+    json = to_string(value);
+  } else if constexpr (std::is_same_v<T, Parameters>) {
+    for (const auto& [name, text] : value) json[name] = text;
+  } else if constexpr (Optional<T>) {
+    if (value) json = write_value(*value);
+  } else if constexpr (List<T>) {
+    json = Json::array();
+    for (const auto& item : value) json.push_back(write_value(item));
+  } else {
+    list_fields(const_cast<T&>(value),
+                [&]<class F>(const char* key, const F& field, Presence presence) {
+                  Json written = write_value(field);
+                  bool is_set = !written.empty();
+                  if constexpr (std::is_same_v<F, std::string>) is_set = !field.empty();
+                  if (is_set || presence != kIfSet) json[key] = std::move(written);
+                });
+  }
+  return json;
+}
+
+template <class T>
+void read_value(const Json& json, T& value) {
+  if constexpr (Scalar<T>) {
+    json.get_to(value);
+  } else if constexpr (std::is_same_v<T, Status>) {
+    const auto status = parse_status(json.get<std::string>());
+    if (!status) throw std::runtime_error(fmt::format("{} is not a status", json.dump()));
+    value = *status;
+  } else if constexpr (std::is_same_v<T, Parameters>) {
+    for (const auto& item : json.items()) value.emplace_back(item.key(), item.value());
+  } else if constexpr (Optional<T>) {
+    read_value(json, value.emplace());
+  } else if constexpr (List<T>) {
+    for (const Json& item : json.get_ref<const Json::array_t&>())
+      read_value(item, value.emplace_back());
+  } else {
+    list_fields(value, [&](const char* key, auto& field, Presence presence) {
+      if (presence == kRequired || (json.contains(key) && !json[key].is_null())) {
+        read_value(json.at(key), field);
+      }
+    });
+  }
+}
+
+std::string dump_line(const Json& json) {
+  // Names and messages come from outside, and need not be UTF-8.
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace
+
+std::string render_json(const Report& report) {
+  std::string file = fmt::format("{{\n\"format\": {},\n", kResultsFormat);
+  const Json header = write_value(report);
+  for (const auto& item : header.items()) {
+    file += fmt::format("\"{}\": {},\n", item.key(), dump_line(item.value()));
+  }
+  file += "\"results\": [";
+  for (const Result& result : report.results) {
+    file += &result == report.results.data() ? "\n" : ",\n";
+    file += dump_line(write_value(result));
+  }
+  return file += "\n]\n}\n";
+}
+
+Report parse_json(std::string_view file) {
+  try {
+    const Json json = Json::parse(file);
+    if (const int format = json.at("format"); format > kResultsFormat) {
+      throw std::runtime_error(fmt::format("results of format {} need a newer Assay", format));
+    }
+    Report report;
+    read_value(json, report);
+    read_value(json.at("results"), report.results);
+    return report;
+  } catch (const Json::exception& error) {
+    throw std::runtime_error(fmt::format("not a results file: {}", error.what()));
+  }
+}
+
+}  // namespace assay::reports
