@@ -1,0 +1,12 @@
+assay_add_library(harness FOLDERS suites verdict LINK assay_backends assay_reports)
+target_link_libraries(assay_harness PRIVATE PkgConfig::libzip nlohmann_json::nlohmann_json
+                                            Threads::Threads)
+target_compile_definitions(assay_harness PUBLIC ASSAY_VERSION="${PROJECT_VERSION}")
+
+file(GLOB commands CONFIGURE_DEPENDS cli/*.cc)
+add_executable(assay ${commands})
+assay_configure(assay)
+target_link_libraries(assay PRIVATE assay_harness CLI11::CLI11)
+# This folder only parses flags, and optimizing CLI11 would double its build time.
+target_compile_options(assay PRIVATE -O0)
+add_dependencies(assay assay-worker)

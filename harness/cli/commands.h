@@ -1,0 +1,19 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <functional>
+#include <string>
+
+namespace assay::cli {
+
+enum ExitStatus { kSuccess = 0, kFailures = 1, kWrongCall = 2, kInterrupted = 130 };
+
+/// What a subcommand does once its flags are parsed.
+using Action = std::function<ExitStatus()>;
+
+// Each adds its flags and its help to the subcommand that it is given.
+Action define_run(CLI::App& command);
+Action define_list(CLI::App& command);
+Action define_show(CLI::App& command);
+
+}  // namespace assay::cli

@@ -1,0 +1,52 @@
+#include "harness/cli/console.h"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstring>
+
+#include "graph/fail.h"
+#include "graph/text.h"
+#include "reports/text.h"
+
+namespace assay::cli {
+namespace {
+
+constexpr const char* kClearLine = "\r\x1b[K";
+
+}  // namespace
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    bad_input("cannot write to standard output: {}", std::strerror(errno));
+  }
+}
+
+void print_message(std::string_view kind, std::string_view message) {
+  std::vector<std::string> lines;
+  for (const std::string_view line : split(message, '\n'))
+    lines.push_back(reports::printable(line));
+  std::fputs(fmt::format("assay: {}: {}\n", kind, fmt::join(lines, "\n  ")).c_str(), stderr);
+}
+
+bool output_takes_color() {
+  return isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
+}
+
+ProgressBar::ProgressBar() : visible_(isatty(STDERR_FILENO) != 0) {}
+
+ProgressBar::~ProgressBar() {
+  if (visible_) std::fputs(kClearLine, stderr);
+}
+
+void ProgressBar::show(const harness::Progress& progress) const {
+  if (!visible_) return;
+  constexpr std::size_t kWidth = 30;
+  const std::string done(kWidth * progress.cases_done / progress.case_count, '#');
+  const std::string line =
+      fmt::format("{}[{:.<{}}] {}/{} cases, {} failing", kClearLine, done, kWidth,
+                  progress.cases_done, progress.case_count, progress.failures);
+  std::fputs(line.c_str(), stderr);
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,24 @@
+#include "harness/cli/commands.h"
+#include "harness/cli/console.h"
+#include "harness/cli/shared_flags.h"
+#include "reports/text.h"
+
+namespace assay::cli {
+
+Action define_list(CLI::App& command) {
+  command.description("Print the SUITE/CASE name of each case");
+  command.footer("Example:\n  assay list testdata --filter 'conv2d/*NCHW*'");
+  const auto flags = std::make_shared<SuiteFlags>();
+  flags->add_to(command);
+  return [flags] {
+    const std::vector<harness::Suite> suites = flags->find_suites();
+    std::string names;
+    for (const harness::Selected& selected : harness::select_cases(suites, flags->filter)) {
+      names += reports::printable(selected.full_name()) + '\n';
+    }
+    print(names);
+    return kSuccess;
+  };
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,49 @@
+#include <map>
+
+#include "graph/limits.h"
+#include "harness/cli/commands.h"
+#include "harness/cli/console.h"
+
+namespace {
+
+using namespace assay::cli;
+
+struct Subcommand {
+  const char* name;
+  Action (*define)(CLI::App&);
+};
+
+constexpr Subcommand kSubcommands[] = {
+    {"run", define_run},
+    {"list", define_list},
+    {"show", define_show},
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  CLI::App app("A conformance harness and reference runtime for TensorFlow graphs.", argv[0]);
+  app.set_version_flag("--version", "assay " ASSAY_VERSION);
+  app.require_subcommand(1);
+
+  std::int64_t size_limit = assay::kDefaultSizeLimit;
+  std::map<const CLI::App*, Action> actions;
+  for (const Subcommand& subcommand : kSubcommands) {
+    CLI::App* command = app.add_subcommand(subcommand.name);
+    actions[command] = subcommand.define(*command);
+    command->add_option("--size-limit", size_limit, "The most bytes in one file or tensor (2GiB)")
+        ->transform(CLI::AsSizeValue(true))
+        ->option_text("SIZE");
+  }
+
+  try {
+    app.parse(argc, argv);
+    assay::set_size_limit(size_limit);
+    return actions.at(app.get_subcommands().front())();
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kSuccess : kWrongCall;
+  } catch (const std::exception& error) {
+    print_message("error", error.what());
+    return kWrongCall;
+  }
+}

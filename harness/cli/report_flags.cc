@@ -1,0 +1,52 @@
+#include "harness/cli/report_flags.h"
+
+#include "harness/cli/console.h"
+#include "harness/files.h"
+#include "reports/json.h"
+#include "reports/terminal.h"
+
+namespace assay::cli {
+namespace {
+
+struct ReportFormat {
+  const char* flag;
+  const char* help;
+  std::string (*render)(const reports::Report&);
+};
+
+constexpr ReportFormat kReportFormats[] = {
+    {"--json", "Write the results as JSON", reports::render_json},
+};
+
+}  // namespace
+
+void ReportFlags::add_to(CLI::App& command) {
+  for (const ReportFormat& format : kReportFormats) {
+    command.add_option(format.flag, paths_[format.flag], format.help)->option_text("FILE");
+  }
+}
+
+void ReportFlags::check() const {
+  for (const auto& [flag, path] : paths_) {
+    if (!path.empty()) harness::check_writable(path);
+  }
+}
+
+ExitStatus ReportFlags::publish(const reports::Report& report) const {
+  // One file that cannot be written must not cost the others, nor the report on the terminal.
+  bool all_written = true;
+  for (const ReportFormat& format : kReportFormats) {
+    const std::filesystem::path& path = paths_.at(format.flag);
+    try {
+      if (!path.empty()) harness::write_file(path, format.render(report));
+    } catch (const Error& error) {
+      print_message("error", error.what());
+      all_written = false;
+    }
+  }
+  print(reports::render_terminal(report, output_takes_color()));
+  if (!all_written) return kWrongCall;
+  return report.is_green() ? kSuccess : kFailures;
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include "harness/cli/commands.h"
+#include "reports/results.h"
+
+namespace assay::cli {
+
+/// The files that a report is written to, besides the terminal.
+class ReportFlags {
+ public:
+  void add_to(CLI::App& command);
+  /// Throws if a file could not be written later.
+  void check() const;
+  /// Writes the files, prints the report, and gives the exit status that it earns.
+  ExitStatus publish(const reports::Report& report) const;
+
+ private:
+  std::map<std::string, std::filesystem::path> paths_;  // By flag.
+};
+
+}  // namespace assay::cli

@@ -1,0 +1,90 @@
+#include "harness/cli/shared_flags.h"
+
+#include <cmath>
+
+#include "harness/cli/console.h"
+
+namespace assay::cli {
+namespace {
+
+/// CLI11's own checks let NaN through, and NaN as a tolerance would pass everything.
+CLI::Validator finite_number(bool may_be_zero) {
+  const auto check = [=](const std::string& text) -> std::string {
+    const double number = std::strtod(text.c_str(), nullptr);
+    if (std::isfinite(number) && (number > 0 || (may_be_zero && number == 0))) return "";
+    return fmt::format("{} is not a finite number {} 0", text, may_be_zero ? "from" : "above");
+  };
+  return {check, ""};
+}
+
+}  // namespace
+
+CLI::Validator at_least_one() { return finite_number(false); }
+
+void SuiteFlags::add_to(CLI::App& command) {
+  command.add_option("PATH", paths, "A zip, an unpacked suite, or a folder to search for both")
+      ->required()
+      ->option_text("...");
+  command
+      .add_option("--filter", filter,
+                  "Only the cases whose SUITE/CASE matches; * and ? are special")
+      ->option_text("GLOB");
+}
+
+std::vector<harness::Suite> SuiteFlags::find_suites() const {
+  std::vector<harness::Suite> suites = harness::find_suites(paths);
+  for (const harness::Suite& suite : suites) {
+    if (suite.cases.empty()) print_message("warning", suite.path.string() + " has no case");
+  }
+  return suites;
+}
+
+void CaseFlags::add_to(CLI::App& command) {
+  command.add_option("SUITE", path, "A zip or an unpacked suite")->required()->option_text(" ");
+  command.add_option("--case,--filter", name, "The case's name, or a glob that matches one case")
+      ->option_text("NAME");
+}
+
+harness::Selected CaseFlags::select() {
+  suites = harness::find_suites(std::span(&path, 1));
+  return harness::select_one_case(suites, name);
+}
+
+void ContestFlags::add_to(CLI::App& command) {
+  program = command.get_parent()->get_name();
+  command
+      .add_option("--backend", backend_flags.builtins,
+                  "reference or optimized; both, if no backend is named")
+      ->allow_extra_args(false)
+      ->option_text("NAME");
+  command.add_option("--worker", backend_flags.workers, "A backend that a shell command serves")
+      ->allow_extra_args(false)
+      ->option_text("NAME=COMMAND");
+  command.add_option("--threads", threads, "Threads for each backend (1)")
+      ->check(at_least_one())
+      ->option_text("N");
+  command.add_option("--timeout", timeout_seconds, "For each case and backend (300)")
+      ->check(finite_number(false))
+      ->option_text("SECONDS");
+  command
+      .add_option("--atol", atol,
+                  "Judge by |z - e| <= atol + rtol * |e|, not by the derived allowance")
+      ->check(finite_number(true))
+      ->option_text("A");
+  command.add_option("--rtol", rtol, "Likewise; whichever of the two is not given is 1e-4")
+      ->check(finite_number(true))
+      ->option_text("R");
+}
+
+harness::RunSettings ContestFlags::settings() const {
+  harness::RunSettings settings{.judge = {.timeout = backends::Seconds(timeout_seconds)},
+                                .threads = threads,
+                                .program = program};
+  if (atol || rtol) {
+    const harness::Tolerance defaults;
+    settings.judge.tolerance = {atol.value_or(defaults.atol), rtol.value_or(defaults.rtol)};
+  }
+  return settings;
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/case_runner.h"
+
+// The groups of flags that several subcommands take.
+namespace assay::cli {
+
+/// PATH... and --filter.
+struct SuiteFlags {
+  void add_to(CLI::App& command);
+  /// It warns of each suite that has no case.
+  std::vector<harness::Suite> find_suites() const;
+
+  std::vector<std::filesystem::path> paths;
+  std::string filter = "*";
+};
+
+/// SUITE and --case.
+struct CaseFlags {
+  void add_to(CLI::App& command);
+  /// The result points into this object.
+  harness::Selected select();
+
+  std::filesystem::path path;
+  std::string name = "*";
+  std::vector<harness::Suite> suites;
+};
+
+/// Which backends run, and how they are judged.
+struct ContestFlags {
+  void add_to(CLI::App& command);
+  std::vector<harness::BackendSpec> backends() const {
+    return harness::resolve_backends(backend_flags);
+  }
+  harness::RunSettings settings() const;
+
+  std::string program;
+  harness::BackendFlags backend_flags;
+  int threads = 1;
+  double timeout_seconds = harness::JudgeOptions().timeout.count();
+  std::optional<double> atol;
+  std::optional<double> rtol;
+};
+
+/// Accepts a whole number from 1 up.
+CLI::Validator at_least_one();
+
+}  // namespace assay::cli

@@ -1,0 +1,19 @@
+#include "harness/case_description.h"
+#include "harness/cli/commands.h"
+#include "harness/cli/console.h"
+#include "harness/cli/shared_flags.h"
+
+namespace assay::cli {
+
+Action define_show(CLI::App& command) {
+  command.description("Print one case's graph, tensors and optimized plan");
+  command.footer("Example:\n  assay show testdata/softmax.zip --case '*shape=[2,17]*float32*'");
+  const auto flags = std::make_shared<CaseFlags>();
+  flags->add_to(command);
+  return [flags] {
+    print(harness::describe_case(flags->select()));
+    return kSuccess;
+  };
+}
+
+}  // namespace assay::cli

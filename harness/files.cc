@@ -1,0 +1,107 @@
+#include "harness/files.h"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+#include "graph/fail.h"
+#include "graph/limits.h"
+
+namespace assay::harness {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+[[noreturn]] void throw_unwritable(const fs::path& path, int error) {
+  bad_input("cannot write {}: {}", path.string(), std::strerror(error));
+}
+
+/// A device or pipe, such as /dev/stdout, has to be written in place.
+bool is_stream(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_other(path, ignored);
+}
+
+/// Where the contents are gathered before they take the place of `target`.
+fs::path draft_of(const fs::path& target) {
+  return target.parent_path() / fmt::format(".assay-{}.tmp", getpid());
+}
+
+/// The file behind `path`, so that a symbolic link stays one.
+fs::path target_of(const fs::path& path) {
+  std::error_code error;
+  fs::path target = fs::weakly_canonical(path, error);
+  if (error) throw_unwritable(path, error.value());
+  return target;
+}
+
+/// Gives errno, or 0.
+int write_all(const fs::path& path, std::string_view contents, bool sync) {
+  const File file(std::fopen(path.c_str(), "wbe"));
+  const bool written =
+      file && std::fwrite(contents.data(), 1, contents.size(), file.get()) == contents.size() &&
+      std::fflush(file.get()) == 0 && (!sync || fsync(fileno(file.get())) == 0);
+  return written ? 0 : errno;
+}
+
+}  // namespace
+
+void check_file_size(std::uintmax_t size) {
+  if (size > static_cast<std::uintmax_t>(size_limit())) {
+    bad_input("its {} bytes are above the size limit of {}", size, size_limit());
+  }
+}
+
+std::string read_file(const fs::path& path) {
+  const auto throw_unreadable = [&] {
+    bad_input("cannot read {}: {}", path.string(), std::strerror(errno));
+  };
+  const File file(std::fopen(path.c_str(), "rbe"));
+  if (!file) throw_unreadable();
+  std::error_code has_no_size;
+  const std::uintmax_t size = fs::file_size(path, has_no_size);
+  std::string contents;
+  if (!has_no_size) {
+    check_file_size(size);
+    contents.reserve(size);
+  }
+  char chunk[1 << 16];
+  while (const std::size_t got = std::fread(chunk, 1, sizeof chunk, file.get())) {
+    check_file_size(contents.append(chunk, got).size());
+  }
+  if (std::ferror(file.get()) != 0) throw_unreadable();
+  return contents;
+}
+
+void check_writable(const fs::path& path) {
+  if (is_stream(path)) return;
+  const fs::path target = target_of(path);
+  if (fs::is_directory(target)) throw_unwritable(path, EISDIR);
+  const fs::path draft = draft_of(target);
+  if (const int error = write_all(draft, "", false)) throw_unwritable(path, error);
+  std::remove(draft.c_str());
+}
+
+void write_file(const fs::path& path, std::string_view contents) {
+  if (is_stream(path)) {
+    if (const int error = write_all(path, contents, false)) throw_unwritable(path, error);
+    return;
+  }
+  const fs::path target = target_of(path);
+  const fs::path draft = draft_of(target);
+  int error = write_all(draft, contents, true);
+  if (error == 0 && std::rename(draft.c_str(), target.c_str()) != 0) error = errno;
+  if (error != 0) {
+    std::remove(draft.c_str());
+    throw_unwritable(path, error);
+  }
+}
+
+}  // namespace assay::harness

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "backends/backend.h"
+#include "graph/graph.h"
+
+namespace assay::harness {
+
+/// A graph with its inputs and the outputs that it should give, whichever format it came from.
+struct Case {
+  /// Sets `graph` and the job's GraphDef from a file of that name.
+  void set_graph(std::string file, std::string_view file_name);
+
+  Graph graph;
+  backends::Job job;
+  /// The fetches as the suite spells them.
+  std::vector<std::string> output_names;
+  /// One for each fetch, unless the case expects an error.
+  std::vector<Tensor> expected;
+  /// Why a backend must reject the case, if it must.
+  std::optional<std::string> expect_error;
+  /// How far the stored floats may be from those that TensorFlow saw.
+  double uncertainty = 0;
+};
+
+}  // namespace assay::harness

@@ -1,0 +1,154 @@
+#include "harness/suites/native_format.h"
+
+#include <nlohmann/json.hpp>
+
+#include "graph/fail.h"
+#include "graph/limits.h"
+#include "graph/npy.h"
+
+namespace assay::harness {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kSuiteFormat = 1;
+
+/// Tensor names with the files that hold them.
+using TensorFiles = std::vector<std::pair<std::string, std::string>>;
+
+struct CaseFiles {
+  std::string graph;
+  TensorFiles inputs;
+  TensorFiles outputs;
+  std::optional<std::string> expect_error;
+};
+
+/// Null if the key is absent or null.
+const Json* optional_member(const Json& object, const std::string& key, Json::value_t type) {
+  const auto found = object.find(key);
+  if (found == object.end() || found->is_null()) return nullptr;
+  if (found->type() != type) {
+    bad_input("\"{}\" must be of type {}, not {}", key, Json(type).type_name(), found->type_name());
+  }
+  return &*found;
+}
+
+const Json& member(const Json& object, const std::string& key, Json::value_t type) {
+  const Json* value = optional_member(object, key, type);
+  if (value == nullptr) bad_input("\"{}\" is missing", key);
+  return *value;
+}
+
+/// Copying or printing a value recurses, so its depth is limited before it is built.
+void check_json_depth(std::string_view file) {
+  int depth = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; i < file.size(); ++i) {
+    const char c = file[i];
+    if (c == '"') in_string = !in_string;
+    if (c == '\\') ++i;
+    if (!in_string) depth += (c == '[' || c == '{') - (c == ']' || c == '}');
+    if (depth > kMaxNesting) bad_input("it nests more than {} deep", kMaxNesting);
+  }
+}
+
+Json parse_manifest_json(std::string_view file) {
+  check_json_depth(file);
+  try {
+    return Json::parse(file);
+  } catch (const Json::exception& error) {
+    const std::string_view reason = error.what();
+    bad_input("{}", reason.substr(reason.find(' ') + 1));  // Past the library's error number.
+  }
+}
+
+TensorFiles read_tensor_files(const Json& files, bool needs_files) {
+  TensorFiles result;
+  for (const auto& item : files.items()) {
+    result.emplace_back(
+        item.key(),
+        needs_files ? member(files, item.key(), Json::value_t::string).get<std::string>() : "");
+  }
+  return result;
+}
+
+CaseFiles read_case_files(const Json& entry) {
+  CaseFiles files{.graph = member(entry, "graph", Json::value_t::string)};
+  if (const Json* why = optional_member(entry, "expect_error", Json::value_t::string)) {
+    files.expect_error = why->get<std::string>();
+  }
+  if (const Json* inputs = optional_member(entry, "inputs", Json::value_t::object)) {
+    files.inputs = read_tensor_files(*inputs, true);
+  }
+  files.outputs =
+      read_tensor_files(member(entry, "outputs", Json::value_t::object), !files.expect_error);
+  if (files.outputs.empty()) bad_input("\"outputs\" is empty, so nothing could be checked");
+  return files;
+}
+
+Tensor load_npy(const Archive& archive, const std::string& name) {
+  const std::string file = archive.read(name);
+  return with_context([&] { return name; }, [&] { return parse_npy(file); });
+}
+
+Case load_native_case(const Archive& archive, const CaseFiles& files) {
+  Case loaded{.expect_error = files.expect_error};
+  loaded.set_graph(archive.read(files.graph), files.graph);
+  for (const auto& [name, file] : files.inputs) {
+    loaded.job.feeds.push_back(TensorName::parse(name));
+    loaded.job.inputs.push_back(load_npy(archive, file));
+  }
+  for (const auto& [name, file] : files.outputs) {
+    loaded.job.fetches.push_back(TensorName::parse(name));
+    loaded.output_names.push_back(name);
+    if (!files.expect_error) loaded.expected.push_back(load_npy(archive, file));
+  }
+  return loaded;
+}
+
+CaseEntry read_case_entry(const Json& json, std::size_t position) {
+  CaseEntry entry{.name = fmt::format("#{}", position)};
+  try {
+    entry.name = member(json, "name", Json::value_t::string);
+    if (const Json* parameters = optional_member(json, "parameters", Json::value_t::object)) {
+      for (const auto& item : parameters->items()) {
+        const Json& value = item.value();
+        entry.parameters.emplace_back(item.key(),
+                                      value.is_string() ? value.get<std::string>() : value.dump());
+      }
+    }
+    entry.load = [files = read_case_files(json)](const Archive& archive) {
+      std::vector<Case> cases;
+      cases.push_back(load_native_case(archive, files));
+      return cases;
+    };
+  } catch (Error& error) {
+    error.add_context(kNativeManifest);
+    entry.load = [error](const Archive&) -> std::vector<Case> { throw error; };
+  }
+  return entry;
+}
+
+void read_suite_fields(const Json& manifest, Suite& suite) {
+  const auto format =
+      member(manifest, "format", Json::value_t::number_unsigned).get<std::uint64_t>();
+  if (format != kSuiteFormat) {
+    bad_input("it has format {}, but this version of Assay reads only format {}", format,
+              kSuiteFormat);
+  }
+  suite.name = member(manifest, "suite", Json::value_t::string);
+  if (const Json* oracle = optional_member(manifest, "oracle", Json::value_t::string))
+    suite.oracle = *oracle;
+  for (const Json& entry : member(manifest, "cases", Json::value_t::array)) {
+    suite.cases.push_back(read_case_entry(entry, suite.cases.size()));
+  }
+}
+
+}  // namespace
+
+void read_native_manifest(std::string_view file, Suite& suite) {
+  with_context([] { return kNativeManifest; },
+               [&] { read_suite_fields(parse_manifest_json(file), suite); });
+}
+
+}  // namespace assay::harness

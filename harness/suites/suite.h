@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "harness/suites/archive.h"
+#include "harness/suites/case.h"
+#include "reports/results.h"
+
+namespace assay::harness {
+
+/// A case as its manifest lists it. Its files are read only when it runs.
+struct CaseEntry {
+  std::string name;
+  reports::Parameters parameters;
+  /// Gives one Case, or one for each set of inputs if TensorFlow Lite stored several. Throws if the
+  /// case is broken.
+  std::function<std::vector<Case>(const Archive&)> load;
+};
+
+struct Suite {
+  std::filesystem::path path;
+  std::string name;
+  std::string oracle;
+  std::vector<CaseEntry> cases;
+};
+
+/// Reads the manifest of a zip or an unpacked suite, of either format.
+Suite read_suite(const std::filesystem::path& path);
+
+/// The suites that the paths are, or hold at any depth, sorted by name.
+std::vector<Suite> find_suites(std::span<const std::filesystem::path> paths);
+
+}  // namespace assay::harness

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string_view>
+
+#include "harness/suites/suite.h"
+
+namespace assay::harness {
+
+/// Adds to `suite` the cases in the manifest.txt of one of TensorFlow Lite's op-test zips.
+void read_tflite_manifest(std::string_view file, Suite& suite);
+
+}  // namespace assay::harness

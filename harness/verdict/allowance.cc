@@ -1,0 +1,90 @@
+#include "harness/verdict/allowance.h"
+
+namespace assay::harness {
+namespace {
+
+using reference::Arithmetic;
+using reference::Freedom;
+
+std::vector<Parts> parts_of_each(std::span<const Tensor> tensors) {
+  std::vector<Parts> parts;
+  for (const Tensor& tensor : tensors) parts.emplace_back(tensor);
+  return parts;
+}
+
+bool admit_all(std::span<const Envelope> envelopes, const std::vector<Parts>& outputs) {
+  return std::equal(
+      envelopes.begin(), envelopes.end(), outputs.begin(),
+      [](const Envelope& envelope, const Parts& output) { return envelope.admits(output); });
+}
+
+}  // namespace
+
+Allowance::Allowance(const reference::Interpreter& interpreter, const Case& test,
+                     backends::Seconds timeout)
+    : interpreter_(interpreter),
+      case_(test),
+      timeout_(timeout),
+      stored_(parts_of_each(test.expected)),
+      float64_(run_reference(Arithmetic::float64(&sum_bounds_))) {}
+
+Allowance::Fit Allowance::fit(std::span<const Tensor> actual, const Freedom& freedom) {
+  const Outputs candidates[] = {stored_, parts_of_each(actual)};
+  Fit fit;
+  if (widen_until_admitted(fit, float64_, candidates, freedom) ||
+      admit_all(fit.envelopes, stored_)) {
+    return fit;
+  }
+  fit = {.rejects_stored = true};
+  widen_until_admitted(fit, stored_, candidates, freedom);
+  return fit;
+}
+
+double Allowance::floor(std::size_t output, const Freedom& freedom) const {
+  const DType dtype = case_.expected[output].dtype();
+  if (!kInexact.has(dtype)) return 0;
+  return 4 * reference::storage_format(dtype, freedom).smallest_normal + case_.uncertainty;
+}
+
+bool Allowance::widen_until_admitted(Fit& fit, const Outputs& centers,
+                                     std::span<const Outputs> candidates, const Freedom& freedom) {
+  for (std::size_t i = 0; i < centers.size(); ++i) {
+    fit.envelopes.emplace_back(centers[i], float64_[i], floor(i, freedom));
+  }
+  while (!std::all_of(candidates.begin(), candidates.end(),
+                      [&](const Outputs& outputs) { return admit_all(fit.envelopes, outputs); })) {
+    if (fit.runs == kMostRuns) return false;
+    if (const Outputs* run = perturbed_run(fit.runs++, freedom)) {
+      for (std::size_t i = 0; i < run->size(); ++i) fit.envelopes[i].widen((*run)[i]);
+    }
+  }
+  return true;
+}
+
+const Allowance::Outputs* Allowance::perturbed_run(int run, const Freedom& freedom) {
+  std::vector<std::optional<Outputs>>& runs = perturbed_[freedom];
+  if (run == std::ssize(runs)) {
+    try {
+      runs.emplace_back(
+          run_reference(Arithmetic::perturbed({run, freedom, case_.uncertainty}, &sum_bounds_)));
+    } catch (const Error&) {
+      runs.emplace_back();
+    }
+  }
+  return runs[run] ? &*runs[run] : nullptr;
+}
+
+Allowance::Outputs Allowance::run_reference(const Arithmetic& arithmetic) const {
+  const std::vector<Tensor> outputs = interpreter_.run(
+      case_.job.inputs, {.arithmetic = arithmetic, .deadline = backends::deadline_after(timeout_)});
+  const std::vector<DType> dtypes = interpreter_.output_dtypes();
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const Tensor& stored = case_.expected[i];
+    require(dtypes[i] == stored.dtype() && outputs[i].shape() == stored.shape(),
+            "it makes output \"{}\" {}", case_.output_names[i],
+            describe_type(dtypes[i], outputs[i].shape()));
+  }
+  return parts_of_each(outputs);
+}
+
+}  // namespace assay::harness

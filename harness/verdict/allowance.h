@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "backends/worker_client.h"
+#include "harness/suites/case.h"
+#include "harness/verdict/envelope.h"
+#include "reference_kernels/interpreter.h"
+
+namespace assay::harness {
+
+/// Derives what one case's outputs may be from runs of the reference: one in float64, and up to 32
+/// perturbed ones. Each is made when a backend first needs it, and is shared with the others.
+class Allowance {
+ public:
+  static constexpr int kMostRuns = 32;
+
+  struct Fit {
+    /// One for each output.
+    std::vector<Envelope> envelopes;
+    int runs = 0;
+    /// If so, the envelopes lie around the stored outputs, not around the reference's.
+    bool rejects_stored = false;
+  };
+
+  /// Makes the float64 run. Throws if that fails, or is not shaped like the stored outputs. Both
+  /// references must outlive this.
+  Allowance(const reference::Interpreter& interpreter, const Case& test, backends::Seconds timeout);
+
+  /// The envelopes of the shortest prefix of runs that admits both `actual` and the stored outputs,
+  /// or of all runs. So a verdict never depends on which other backends ran.
+  Fit fit(std::span<const Tensor> actual, const reference::Freedom& freedom);
+
+  /// The part of an output's allowance that no run accounts for.
+  double floor(std::size_t output, const reference::Freedom& freedom) const;
+
+ private:
+  using Outputs = std::vector<Parts>;
+
+  /// Null if the run is left out, because it failed or changed a shape.
+  const Outputs* perturbed_run(int run, const reference::Freedom& freedom);
+  Outputs run_reference(const reference::Arithmetic& arithmetic) const;
+  /// Widens envelopes around `centers` until they admit each of `candidates`, if they ever do.
+  bool widen_until_admitted(Fit& fit, const Outputs& centers, std::span<const Outputs> candidates,
+                            const reference::Freedom& freedom);
+
+  const reference::Interpreter& interpreter_;
+  const Case& case_;
+  backends::Seconds timeout_;
+  reference::SumBounds sum_bounds_;
+  Outputs stored_;
+  Outputs float64_;
+  std::map<reference::Freedom, std::vector<std::optional<Outputs>>> perturbed_;
+};
+
+}  // namespace assay::harness

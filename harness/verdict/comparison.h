@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "harness/verdict/envelope.h"
+#include "reports/results.h"
+
+namespace assay::harness {
+
+struct Comparison {
+  /// Pass, fail or inconclusive.
+  reports::Status status;
+  reports::OutputResult output;
+};
+
+/// Holds one output to its envelope, and measures it against the stored one, whose dtype and shape
+/// it has. With a `doubt_floor`, an output inside its envelope is inconclusive if an unchecked
+/// element differs from the stored one, or any differs by more than a tenth of the stored values'
+/// RMS plus that floor.
+Comparison compare(const Tensor& actual, const Tensor& stored, const Envelope& envelope,
+                   std::optional<double> doubt_floor);
+
+}  // namespace assay::harness

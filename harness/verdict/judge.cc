@@ -1,0 +1,179 @@
+#include "harness/verdict/judge.h"
+
+#include "backends/stopwatch.h"
+#include "harness/verdict/comparison.h"
+
+namespace assay::harness {
+namespace {
+
+using backends::Outcome;
+using reports::Result;
+using reports::Status;
+
+void add_sentence(std::string& message, std::string_view sentence) {
+  message.append(message.empty() ? "" : "\n").append(sentence);
+}
+
+/// Pass, inconclusive and fail are declared in order of severity.
+void worsen(Result& result, Status status) { result.status = std::max(result.status, status); }
+
+}  // namespace
+
+reference::Freedom parse_freedom(std::span<const std::string> declarations) {
+  reference::Freedom freedom;
+  for (const std::string& word : declarations) {
+    if (word == "fp16") {
+      freedom.fp16 = true;
+    } else if (word == "bf16") {
+      freedom.bf16 = true;
+    } else if (word == "winograd") {
+      freedom.winograd = true;
+    } else {
+      bad_input("it declares {:?}, which is not one of fp16, bf16 and winograd", word);
+    }
+  }
+  return freedom;
+}
+
+Judge::Judge(const Case& test, JudgeOptions options) : case_(test), options_(options) {
+  try {
+    const backends::Job& job = test.job;
+    interpreter_.emplace(test.graph, reference::make_feeds(job.feeds, job.inputs), job.fetches);
+  } catch (const Error& error) {
+    if (error.kind() == Error::Kind::kBadInput) throw;
+    reference_outcome_ = Outcome::of(error);
+    why_not_derived_ = error.what();
+  }
+}
+
+const Outcome& Judge::reference_outcome() {
+  if (reference_outcome_) return *reference_outcome_;
+  try {
+    const reference::RunOptions options{.deadline = backends::deadline_after(options_.timeout)};
+    const backends::Stopwatch stopwatch;
+    reference_outcome_ = Outcome{.outputs = interpreter_->run(case_.job.inputs, options),
+                                 .time_ns = stopwatch.elapsed_ns()};
+  } catch (const Error& error) {
+    is_broken_ = error.kind() == Error::Kind::kBadInput;
+    reference_outcome_ = Outcome::of(error);
+  }
+  return *reference_outcome_;
+}
+
+Result Judge::judge_reference() { return decide(reference_outcome(), {}, true); }
+
+Result Judge::judge(const Outcome& outcome, const reference::Freedom& freedom) {
+  return decide(outcome, freedom, false);
+}
+
+Result Judge::decide(const Outcome& outcome, const reference::Freedom& freedom, bool is_reference) {
+  Result result{.status = Status::kFail, .message = outcome.message};
+  switch (outcome.kind) {
+    // clang-format off
+    case Outcome::Kind::kUnsupported: result.status = Status::kUnsupported; return result;
+    case Outcome::Kind::kCrashed: result.status = Status::kCrash; return result;
+    case Outcome::Kind::kTimedOut: result.status = Status::kTimeout; return result;
+    case Outcome::Kind::kOverwroteInput: return result;
+    case Outcome::Kind::kFailed: judge_failure(outcome, result); return result;
+    case Outcome::Kind::kRan: break;
+      // clang-format on
+  }
+  result.time_ns = outcome.time_ns;
+  result.fallback_nodes = outcome.fallback_nodes;
+  if (case_.expect_error) {
+    result.message = fmt::format("it ran, but should have been rejected: {}", *case_.expect_error);
+  } else if (check_types(outcome.outputs, result)) {
+    judge_values(outcome.outputs, freedom, is_reference, result);
+  }
+  return result;
+}
+
+void Judge::judge_failure(const Outcome& outcome, Result& result) {
+  // Some faults of a case, such as a tensor above the size limit, show only in a run.
+  reference_outcome();
+  if (is_broken_) {
+    result = {.status = Status::kError, .message = reference_outcome_->message};
+  } else if (case_.expect_error) {
+    result.status = Status::kPass;
+  } else if (outcome.message.empty()) {
+    result.message = "the backend failed, and gave no reason";
+  }
+}
+
+bool Judge::check_types(std::span<const Tensor> outputs, Result& result) const {
+  if (outputs.size() != case_.expected.size()) {
+    result.message =
+        fmt::format("it gave {} outputs, not {}", outputs.size(), case_.expected.size());
+    return false;
+  }
+  bool all_match = true;
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const Tensor& stored = case_.expected[i];
+    if (outputs[i].dtype() == stored.dtype() && outputs[i].shape() == stored.shape()) continue;
+    all_match = false;
+    add_sentence(result.message,
+                 fmt::format("output \"{}\" is {}, but should be {}", case_.output_names[i],
+                             describe_type(outputs[i].dtype(), outputs[i].shape()),
+                             describe_type(stored.dtype(), stored.shape())));
+  }
+  return all_match;
+}
+
+void Judge::judge_values(std::span<const Tensor> outputs, const reference::Freedom& freedom,
+                         bool is_reference, Result& result) {
+  Allowance* derived = allowance();
+  Allowance::Fit fit;
+  if (derived != nullptr) {
+    fit = derived->fit(outputs, freedom);
+  } else {
+    for (const Tensor& stored : case_.expected) {
+      fit.envelopes.emplace_back(Parts(stored), options_.tolerance.value_or(Tolerance()));
+    }
+  }
+  result.status = Status::kPass;
+  result.rule = derived ? "derived" : "fixed";
+  result.perturbed_runs = fit.runs;
+
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const Tensor& stored = case_.expected[i];
+    const auto doubt_floor = derived ? std::optional(derived->floor(i, freedom)) : std::nullopt;
+    auto [status, output] = compare(outputs[i], stored, fit.envelopes[i], doubt_floor);
+    output.name = case_.output_names[i];
+    output.dtype = to_string(stored.dtype());
+    output.shape.assign(stored.shape().begin(), stored.shape().end());
+    if (status != Status::kPass) {
+      add_sentence(result.message,
+                   fmt::format("output \"{}\": {} of {} elements differ{}", output.name,
+                               output.differing, stored.size(),
+                               status == Status::kFail
+                                   ? ""
+                                   : ", but the case is too ill-conditioned to judge them"));
+    }
+    worsen(result, status);
+    result.outputs.push_back(std::move(output));
+  }
+
+  if (fit.rejects_stored) {
+    add_sentence(result.message,
+                 "the reference and the stored outputs disagree; judged around the stored ones");
+    if (is_reference) worsen(result, Status::kFail);
+  }
+  if (!derived && !options_.tolerance) {
+    add_sentence(result.message,
+                 fmt::format("judged by the fixed rule, as the reference gives no allowance: {}",
+                             why_not_derived_));
+  }
+}
+
+Allowance* Judge::allowance() {
+  if (!allowance_ && !options_.tolerance && why_not_derived_.empty()) {
+    try {
+      allowance_.emplace(*interpreter_, case_, options_.timeout);
+    } catch (const Error& error) {
+      why_not_derived_ = error.what();
+    }
+  }
+  return allowance_ ? &*allowance_ : nullptr;
+}
+
+}  // namespace assay::harness

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "backends/worker_client.h"
+#include "harness/suites/case.h"
+#include "harness/verdict/allowance.h"
+#include "reports/results.h"
+
+namespace assay::harness {
+
+struct JudgeOptions {
+  /// The fixed rule, if the user chose it over the derived allowance.
+  std::optional<Tolerance> tolerance;
+  backends::Seconds timeout{300};
+};
+
+/// The freedom among `declarations`. Throws for a word that is not one.
+reference::Freedom parse_freedom(std::span<const std::string> declarations);
+
+/// Decides the status of each backend on one case. Its results leave the names of the suite, the
+/// case and the backend to the caller.
+class Judge {
+ public:
+  /// Throws if the case itself is broken. `test` must outlive this.
+  Judge(const Case& test, JudgeOptions options);
+  Judge(const Judge&) = delete;
+
+  /// Null if the reference cannot run the graph.
+  const reference::Interpreter* interpreter() const {
+    return interpreter_ ? &*interpreter_ : nullptr;
+  }
+  /// The run of the `reference` backend, which is made once.
+  const backends::Outcome& reference_outcome();
+
+  /// As judge(), but the reference also fails if the stored outputs are outside its allowance:
+  /// that is how the oracle checks it.
+  reports::Result judge_reference();
+  reports::Result judge(const backends::Outcome& outcome, const reference::Freedom& freedom = {});
+
+ private:
+  reports::Result decide(const backends::Outcome& outcome, const reference::Freedom& freedom,
+                         bool is_reference);
+  void judge_failure(const backends::Outcome& outcome, reports::Result& result);
+  /// Fails the result unless the outputs have the stored dtypes and shapes.
+  bool check_types(std::span<const Tensor> outputs, reports::Result& result) const;
+  void judge_values(std::span<const Tensor> outputs, const reference::Freedom& freedom,
+                    bool is_reference, reports::Result& result);
+  /// Null if the fixed rule applies.
+  Allowance* allowance();
+
+  const Case& case_;
+  JudgeOptions options_;
+  std::optional<reference::Interpreter> interpreter_;
+  std::optional<backends::Outcome> reference_outcome_;
+  bool is_broken_ = false;
+  std::optional<Allowance> allowance_;
+  /// Why there is no derived allowance, if that has been tried.
+  std::string why_not_derived_;
+};
+
+}  // namespace assay::harness
