@@ -7,17 +7,11 @@
 namespace assay::reference {
 namespace {
 
-std::int64_t block_size(const Operands& in) {
-  const auto size = in.attribute<std::int64_t>("block_size");
-  require(size >= 2, "block_size must be at least 2, not {}", size);
-  return size;
-}
-
 /// The input of SpaceToDepth or DepthToSpace, in either layout.
 struct BlockedImage {
   explicit BlockedImage(const Operands& in)
       : channels_last(in.attribute<std::string>("data_format") == "NHWC"),
-        block(block_size(in)),
+        block(read_block_size(in)),
         batch(in.shape_of_rank(0, 4)[0]),
         height(in.shape(0)[channels_last ? 1 : 2]),
         width(in.shape(0)[channels_last ? 2 : 3]),
@@ -137,18 +131,6 @@ void eval_batch_to_space(Call& call) {
 }
 
 }  // namespace
-
-BatchBlocks resolve_batch_blocks(const Operands& in) {
-  if (in.input_count() == 2) {
-    in.shape_of_rank(0, 4);
-    return {Shape::filled(2, block_size(in)), read_paddings(in, 1, 2)};
-  }
-  const Shape block = integer_vector(in, 1);
-  require(block.rank() < in.shape(0).rank(), "a block of {} has too many axes for shape {}", block,
-          in.shape(0));
-  require(block.element_count() > 0, "a block of {} is empty", block);
-  return {block, read_paddings(in, 2, block.rank())};
-}
 
 Family block_ops() {
   static constexpr std::string_view kDepthAttributes =

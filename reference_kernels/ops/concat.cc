@@ -105,6 +105,7 @@ Shapes infer_split_v(const Operands& in) {
   const Shape sizes = integer_vector(in, 1, in.output_count());
   const auto open_sizes = std::count(sizes.begin(), sizes.end(), -1);
   require(open_sizes <= 1, "the sizes {} have more than one -1", sizes);
+  require(sizes != Shape{-1}, "the size of an only part cannot be -1");
 
   std::int64_t taken = 0;
   for (const std::int64_t size : sizes) {

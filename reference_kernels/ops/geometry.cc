@@ -67,6 +67,24 @@ Paddings read_paddings(const Operands& in, int input, int rank) {
   return paddings;
 }
 
+std::int64_t read_block_size(const Operands& in) {
+  const auto size = in.attribute<std::int64_t>("block_size");
+  require(size >= 2, "block_size must be at least 2, not {}", size);
+  return size;
+}
+
+BatchBlocks resolve_batch_blocks(const Operands& in) {
+  if (in.input_count() == 2) {
+    in.shape_of_rank(0, 4);
+    return {Shape::filled(2, read_block_size(in)), read_paddings(in, 1, 2)};
+  }
+  const Shape block = integer_vector(in, 1);
+  require(block.rank() < in.shape(0).rank(), "a block of {} has too many axes for shape {}", block,
+          in.shape(0));
+  require(block.element_count() > 0, "a block of {} is empty", block);
+  return {block, read_paddings(in, 2, block.rank())};
+}
+
 GatherSpec resolve_gather(const Operands& in) {
   const Shape& params = in.shape(0);
   const Shape& indices = in.shape(1);

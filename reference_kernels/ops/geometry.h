@@ -33,6 +33,9 @@ struct Paddings {
 /// An input that is a matrix with a row (before, after) for each of `rank` axes.
 Paddings read_paddings(const Operands& in, int input, int rank);
 
+/// The attribute `block_size`, which is at least 2.
+std::int64_t read_block_size(const Operands& in);
+
 /// The block that a SpaceToBatch or BatchToSpace has for the axes after the first, and their
 /// paddings or crops.
 struct BatchBlocks {

@@ -27,8 +27,8 @@ IndexTuples::IndexTuples(const Shape& indices, const Shape& target) {
 
 std::vector<SliceMove> IndexTuples::locate(const Call& call, int input) const {
   const bool lenient = ignores_bad_indices(call);
-  // Tuples of length 0 take no memory, however many there are.
-  checked_byte_size(call.output_dtype(0), slices_shape());
+  // Tuples of length 0 take no memory, however many there are, but their moves do.
+  checked_byte_size(DType::kInt64, join(tuples_, {2}));
   const auto values = to_vector<std::int64_t>(call.input(input));
   const std::int64_t count = tuples_.element_count();
   const std::int64_t depth = indexed_.rank();

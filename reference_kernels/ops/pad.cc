@@ -18,6 +18,7 @@ void eval_pad(Call& call) {
   const Tensor& input = call.input(0);
   Tensor& output = call.output(0);
   if (call.input_count() == 3) fill(output, call.input(2));
+  if (input.size() == 0) return;
   copy_box(input.shape(), input, {.strides = input.shape().strides()}, output,
            box_at(output, own_paddings(call).before));
 }

@@ -1,5 +1,6 @@
 // Ops that pick elements by value: by a condition, by size, or by first occurrence.
 
+#include <functional>
 #include <limits>
 #include <map>
 #include <numeric>
@@ -43,6 +44,11 @@ void eval_select(Call& call) {
 
 Shapes infer_select_v2(const Operands& in) {
   return {broadcast(in.shape(0), broadcast(in.shape(1), in.shape(2)))};
+}
+
+Shapes infer_where(const Operands& in) {
+  require(in.shape(0).rank() > 0, "the input cannot be a scalar");
+  return {std::nullopt};
 }
 
 // A row for each element that is not zero, holding its index.
@@ -165,6 +171,7 @@ Family select_ops() {
        .signature = "input: T -> index: int64",
        .attributes = "T: type = bool",
        .types = kNumbers | DType::kBool,
+       .infer = infer_where,
        .eval = eval_where},
       {.name = "Unique",
        .signature = "x: T -> y: T, idx: out_idx",
