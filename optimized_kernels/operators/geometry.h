@@ -41,7 +41,7 @@ struct Block {
 };
 Block sliced_block(const Step& step);
 
-/// The elements of input `index`, which must be a constant.
+/// The elements of input `index`, which is a constant if the op's shape rule reads it.
 Shape constant_integers(const Step& step, int index);
 
 inline int wrap_axis(std::int64_t axis, int rank) {

@@ -34,7 +34,6 @@ Operator permute(const Step& step, const Target& target, const Shape& shape, con
 }
 
 std::optional<Operator> make_transpose(const Step& step, const Target& target) {
-  if (!step.input(1).constant) return std::nullopt;
   Shape order = constant_integers(step, 1);
   for (std::int64_t& axis : order) axis = wrap_axis(axis, order.rank());
   return permute(step, target, step.input(0).shape, order);
@@ -59,7 +58,6 @@ std::optional<Operator> make_slice(const Step& step, const Target& target) {
 }
 
 std::optional<Operator> make_reverse(const Step& step, const Target& target) {
-  if (!step.input(1).constant) return std::nullopt;
   const Shape& shape = step.output().shape;
   View view{shape.strides()};
   for (const std::int64_t listed : constant_integers(step, 1)) {
@@ -91,7 +89,6 @@ std::optional<Operator> make_broadcast(const Step& step, const Target& target) {
 }
 
 std::optional<Operator> make_pad(const Step& step, const Target& target) {
-  if (!step.input(1).constant) return std::nullopt;
   const Shape paddings = constant_integers(step, 1);
   Index corner;
   for (int i = 0; i < paddings.rank(); i += 2) corner.push_back(paddings[i]);
@@ -135,9 +132,8 @@ Operator cut_parts(const Step& step, const Target& target, int input, std::int64
 std::optional<Operator> make_concat(const Step& step, const Target& target) {
   const int count = static_cast<int>(step.inputs.size()) - 1;
   const bool axis_first = step.op == "Concat";
-  const int axis = axis_first ? 0 : count;
-  if (!step.input(axis).constant) return std::nullopt;
-  return join_parts(step, target, axis_first ? 1 : 0, count, constant_integers(step, axis)[0]);
+  const std::int64_t axis = constant_integers(step, axis_first ? 0 : count)[0];
+  return join_parts(step, target, axis_first ? 1 : 0, count, axis);
 }
 
 std::optional<Operator> make_pack(const Step& step, const Target& target) {
@@ -147,7 +143,6 @@ std::optional<Operator> make_pack(const Step& step, const Target& target) {
 
 template <int kValue, int kAxis>
 std::optional<Operator> make_split(const Step& step, const Target& target) {
-  if (!step.input(kAxis).constant) return std::nullopt;
   return cut_parts(step, target, kValue, constant_integers(step, kAxis)[0]);
 }
 

@@ -48,7 +48,7 @@ std::vector<ReducePass> reduce_passes(const Shape& shape, const std::vector<bool
 
 template <Reduction kReduction>
 std::optional<Operator> make_reduction(const Step& step, const Target& target) {
-  if (step.input(0).size() == 0 || !step.input(1).constant) return std::nullopt;
+  if (step.input(0).size() == 0) return std::nullopt;
   Operator op;
   std::vector<ReducePass> passes = reduce_passes(step.input(0).shape, reduced_axes_of(step));
   for (ReducePass& pass : std::span(passes).first(passes.size() - 1)) {

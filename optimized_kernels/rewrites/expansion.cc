@@ -1,64 +1,124 @@
 // Rewrites that spell a composite op as its formula.
 
+#include "optimized_kernels/program/semantics.h"
 #include "optimized_kernels/rewrites/rewrite.h"
+#include "reference_kernels/ops/einsum_spec.h"
 
 namespace assay::optimized {
 namespace {
 
+std::optional<Patch> expand_add_n(const Step& step) {
+  if (step.op != "AddN" || step.output().dtype != DType::kFloat32) return std::nullopt;
+  Patch patch(step);
+  EdgePtr sum = step.inputs[0];
+  for (const EdgePtr& term : std::span(step.inputs).subspan(1)) {
+    sum = patch.add("AddV2", {sum, term});
+  }
+  return patch.returning({sum});
+}
+
 bool is_batch_norm(std::string_view op) {
   return op == "FusedBatchNorm" || op == "FusedBatchNormV2" || op == "FusedBatchNormV3";
+}
+
+/// The estimate that a training step leaves in place of input `old`.
+EdgePtr running_estimate(Patch& patch, const Step& step, int old, const EdgePtr& measured) {
+  const float share = step.attribute<float>("exponential_avg_factor");
+  if (share == 1) return measured;
+  return patch.add("AddV2", {patch.add("Mul", {step.inputs[old], patch.scalar(1 - share)}),
+                             patch.add("Mul", {measured, patch.scalar(share)})});
 }
 
 /// y = (x - mean) * (scale / sqrt(variance + epsilon)) + offset
 std::optional<Patch> expand_batch_norm(const Step& step) {
   if (!is_batch_norm(step.op)) return std::nullopt;
   const EdgePtr& x = step.inputs[0];
-  const bool statistics_used = std::any_of(step.outputs.begin() + 1, step.outputs.end(),
-                                           [](const EdgePtr& output) { return output->uses > 0; });
-  if (x->dtype != DType::kFloat32 || x->size() == 0 || statistics_used) return std::nullopt;
+  if (x->dtype != DType::kFloat32 || x->size() == 0) return std::nullopt;
 
   Patch patch(step);
   const int rank = x->shape.rank();
   const int channel_axis = is_channels_first(step) ? 1 : rank - 1;
-  const auto per_channel = [&](int input) {
-    if (channel_axis == rank - 1) return step.inputs[input];
-    const Shape shape = Shape::filled(rank - 1, 1).with(0, x->shape[1]);
-    return patch.add("Reshape", {step.inputs[input], patch.integers(shape)});
+  const auto per_channel = [&](const EdgePtr& vector) {
+    return patch.reshape(vector, Shape::filled(rank - channel_axis, 1).with(0, vector->size()));
   };
   const auto batch_mean = [&](const EdgePtr& values) {
     Shape axes;
-    for (int axis = 0; axis < rank; ++axis) {
-      if (axis != channel_axis) axes.push_back(axis);
-    }
-    return patch.add("Mean", {values, patch.integers(axes)}, {{"keep_dims", true}});
+    while (axes.rank() < rank) axes.push_back(axes.rank());
+    return patch.add("Mean", {values, patch.integers(axes.without(channel_axis))});
   };
   const bool training = step.attribute<bool>("is_training");
-  const EdgePtr centred = patch.add("Sub", {x, training ? batch_mean(x) : per_channel(3)});
-  const EdgePtr variance = training ? batch_mean(patch.add("Square", {centred})) : per_channel(4);
-  const EdgePtr epsilon = patch.constant(Tensor::scalar(step.attribute<float>("epsilon")));
-  const EdgePtr factor = patch.add(
-      "Mul", {patch.add("Rsqrt", {patch.add("AddV2", {variance, epsilon})}), per_channel(1)});
-  return patch.returning(
-      {patch.add("AddV2", {patch.add("Mul", {centred, factor}), per_channel(2)})});
+  const EdgePtr mean = training ? batch_mean(x) : step.inputs[3];
+  const EdgePtr centred = patch.add("Sub", {x, per_channel(mean)});
+  const EdgePtr variance = training ? batch_mean(patch.add("Square", {centred})) : step.inputs[4];
+  const EdgePtr spread =
+      patch.add("AddV2", {variance, patch.scalar(step.attribute<float>("epsilon"))});
+  const EdgePtr gain = patch.add("Mul", {patch.add("Rsqrt", {spread}), step.inputs[1]});
+  const EdgePtr y = patch.add(
+      "AddV2", {patch.add("Mul", {centred, per_channel(gain)}), per_channel(step.inputs[2])});
+  if (!training) return patch.returning({y, mean, variance, mean, variance, patch.scalar(0)});
+
+  const auto count = static_cast<float>(x->shape.without(channel_axis).element_count());
+  const EdgePtr unbiased =
+      patch.add("Mul", {variance, patch.scalar(count / std::max(count - 1, 1.0f))});
+  return patch.returning({y, running_estimate(patch, step, 3, mean),
+                          running_estimate(patch, step, 4, unbiased), mean, variance,
+                          patch.scalar(0)});
 }
 
-std::optional<Patch> expand_add_n(const Step& step) {
-  if (step.op != "AddN" || step.output().dtype != DType::kFloat32) return std::nullopt;
+/// Transposes `x`, whose axes have the labels `from`, to have the labels `to`.
+EdgePtr relabel(Patch& patch, const EdgePtr& x, const Shape& from, const Shape& to) {
+  if (from == to) return x;
+  Shape order;
+  for (const std::int64_t label : to) {
+    order.push_back(std::find(from.begin(), from.end(), label) - from.begin());
+  }
+  return patch.add("Transpose", {x, patch.integers(order)});
+}
+
+/// An Einsum of two inputs, with no diagonal and no broadcast, is a batch of matrix products.
+std::optional<Patch> expand_einsum(const Step& step) {
+  if (step.op != "Einsum" || step.inputs.size() != 2 || !has_float_operands(step)) {
+    return std::nullopt;
+  }
+  const reference::EinsumSpec spec = resolve_step(step, reference::resolve_einsum);
+  const auto labels = [&](const Shape& rows, const Shape& columns) {
+    return join(join(spec.batch, rows), columns);
+  };
+  const auto has_just = [&](const Edge& x, const Shape& axes, const Shape& wanted) {
+    return std::is_permutation(axes.begin(), axes.end(), wanted.begin(), wanted.end()) &&
+           x.shape == spec.sizes_of(axes);
+  };
+  const Shape result = labels(spec.rows, spec.columns);
+  if (!has_just(step.input(0), spec.inputs[0], labels(spec.rows, spec.depth)) ||
+      !has_just(step.input(1), spec.inputs[1], labels(spec.depth, spec.columns)) ||
+      !has_just(step.output(), spec.output, result)) {
+    return std::nullopt;
+  }
+
   Patch patch(step);
-  EdgePtr sum = step.inputs[0];
-  for (const EdgePtr& term : std::span(step.inputs).subspan(1))
-    sum = patch.add("AddV2", {sum, term});
-  return patch.returning({sum});
+  const auto count = [&](const Shape& group) { return spec.sizes_of(group).element_count(); };
+  const auto matrices = [&](int input, const Shape& rows, const Shape& columns) {
+    return patch.reshape(
+        relabel(patch, step.inputs[input], spec.inputs[input], labels(rows, columns)),
+        {count(spec.batch), count(rows), count(columns)});
+  };
+  const EdgePtr product = patch.add(
+      "BatchMatMulV2", {matrices(0, spec.rows, spec.depth), matrices(1, spec.depth, spec.columns)});
+  return patch.returning(
+      {relabel(patch, patch.reshape(product, spec.sizes_of(result)), result, spec.output)});
 }
 
 constexpr Rewrite kExpansionRewrites[] = {
     {"expand_add_n", Stage::kExpand, expand_add_n},
     {"expand_batch_norm", Stage::kExpand, expand_batch_norm},
+    {"expand_einsum", Stage::kExpand, expand_einsum},
 };
 
 }  // namespace
 
-bool is_expanded(std::string_view op) { return op == "AddN" || is_batch_norm(op); }
+bool is_expanded(std::string_view op) {
+  return op == "AddN" || op == "Einsum" || is_batch_norm(op);
+}
 
 std::span<const Rewrite> expansion_rewrites() { return kExpansionRewrites; }
 

@@ -32,22 +32,17 @@ std::optional<Patch> channels_last(const Step& step) {
   return patch.returning({patch.add("Transpose", {result, patch.integers({0, 3, 1, 2})})});
 }
 
-bool is_fixed_transpose(const Step* step) {
-  return step != nullptr && step->op == "Transpose" && step->input(1).constant;
-}
-
 /// Two transposes in a row are one, or none.
 std::optional<Patch> merge_transposes(const Step& step) {
-  if (!is_fixed_transpose(&step) || !is_fixed_transpose(step.input(0).producer))
-    return std::nullopt;
-  const Step& first = *step.input(0).producer;
-  const Shape first_order = constant_integers(first, 1);
+  const Step* first = step.op == "Transpose" ? step.input(0).producer : nullptr;
+  if (first == nullptr || first->op != "Transpose") return std::nullopt;
+  const Shape first_order = constant_integers(*first, 1);
   Shape order = constant_integers(step, 1);
   const int rank = order.rank();
   for (std::int64_t& axis : order) axis = wrap_axis(first_order[wrap_axis(axis, rank)], rank);
   Patch patch(step);
-  if (std::is_sorted(order.begin(), order.end())) return patch.returning({first.inputs[0]});
-  return patch.returning({patch.add("Transpose", {first.inputs[0], patch.integers(order)})});
+  if (std::is_sorted(order.begin(), order.end())) return patch.returning({first->inputs[0]});
+  return patch.returning({patch.add("Transpose", {first->inputs[0], patch.integers(order)})});
 }
 
 constexpr Rewrite kLayoutRewrites[] = {

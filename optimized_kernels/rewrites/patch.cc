@@ -19,6 +19,10 @@ EdgePtr Patch::add(Step step) {
   return steps.emplace_back(std::move(step)).outputs.at(0);
 }
 
+EdgePtr Patch::reshape(const EdgePtr& x, const Shape& shape) {
+  return x->shape == shape ? x : add("Reshape", {x, integers(shape)});
+}
+
 EdgePtr Patch::constant(Tensor value) const { return make_constant(name, std::move(value)); }
 
 EdgePtr Patch::integers(const Shape& values) const {

@@ -17,7 +17,11 @@ struct Patch {
   /// Adds a changed copy of an existing step, whose outputs keep their dtypes and shapes.
   EdgePtr add(Step step);
 
+  /// Adds a Reshape, unless `x` has the shape already.
+  EdgePtr reshape(const EdgePtr& x, const Shape& shape);
+
   EdgePtr constant(Tensor value) const;
+  EdgePtr scalar(float value) const { return constant(Tensor::scalar(value)); }
   /// A constant int32 vector.
   EdgePtr integers(const Shape& values) const;
 

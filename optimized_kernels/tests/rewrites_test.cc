@@ -86,14 +86,33 @@ TEST_F(Rewrites, ExpandBatchNorm) {
     return op(
         "FusedBatchNormV3",
         {input({2, 3, 4, 3}), weights({3}), weights({3}), weights({3}), op("Exp", {weights({3})})},
-        {{"is_training", training}, {"data_format", format}});
+        {{"is_training", training},
+         {"data_format", format},
+         {"exponential_avg_factor", format == "NHWC" ? 1.0f : 0.25f}});
   };
   for (const std::string format : {"NHWC", "NCHW"}) {
     expect_steps({normalize(false, format)}, {"Sub", "Mul", "AddV2"});
-    expect_agreement({normalize(true, format)});
+    for (const bool training : {false, true}) {
+      const std::string y = normalize(training, format);
+      expect_agreement({y, y + ":1", y + ":2", y + ":3", y + ":4", y + ":5"});
+    }
   }
-  const std::string training = normalize(true, "NHWC");
-  expect_steps({training, training + ":1"}, {"reference FusedBatchNormV3"});
+  const std::string one = weights({1});
+  expect_steps({op("FusedBatchNormV3", {input({0, 2, 2, 1}), one, one, one, one})},
+               {"reference FusedBatchNormV3"});
+}
+
+TEST_F(Rewrites, ExpandEinsum) {
+  const auto einsum = [&](const std::string& equation, const Shape& a, const Shape& b) {
+    return op("Einsum", {input(a), input(b)}, {{"equation", equation}});
+  };
+  expect_steps({einsum("bij,bjk->bik", {2, 3, 4}, {2, 4, 5})}, {"BatchMatMulV2"});
+  expect_agreement({einsum("aecd,abcd->acbe", {2, 3, 4, 5}, {2, 6, 4, 5}),
+                    einsum("...c,cde->...de", {2, 3, 4}, {4, 5, 2}), einsum("i,i->", {3}, {3})});
+
+  expect_steps({einsum("ii,ij->j", {3, 3}, {3, 2})}, {"reference Einsum"});
+  expect_steps({einsum("ij,k->ik", {2, 3}, {4})}, {"reference Einsum"});
+  expect_steps({einsum("...i,...i->...", {1, 3}, {2, 3})}, {"reference Einsum"});
 }
 
 TEST_F(Rewrites, ExpandAddN) {
