@@ -45,13 +45,20 @@ void reverse_axes(Call& call, const Shape& flags) {
 
 void eval_reverse(Call& call) { reverse_axes(call, integer_vector(call, 1, call.shape(0).rank())); }
 
-void eval_reverse_v2(Call& call) {
-  Shape flags = Shape::filled(call.shape(0).rank(), 0);
-  for (const std::int64_t axis : integer_vector(call, 1)) {
+Shape reversed_axis_flags(const Operands& in) {
+  Shape flags = Shape::filled(in.shape(0).rank(), 0);
+  for (const std::int64_t axis : integer_vector(in, 1)) {
     require(++flags[normalize_axis(axis, flags.rank())] == 1, "axis {} is listed twice", axis);
   }
-  reverse_axes(call, flags);
+  return flags;
 }
+
+Shapes infer_reverse_v2(const Operands& in) {
+  reversed_axis_flags(in);
+  return {in.shape(0)};
+}
+
+void eval_reverse_v2(Call& call) { reverse_axes(call, reversed_axis_flags(call)); }
 
 Shapes infer_reverse_sequence(const Operands& in) {
   const Shape& shape = in.shape(0);
@@ -131,7 +138,7 @@ Family reorder_ops() {
        .signature = "tensor: T, axis: Tidx -> output: T",
        .attributes = "Tidx: index = int32",
        .types = kAnyType,
-       .infer = same_shape,
+       .infer = infer_reverse_v2,
        .eval = eval_reverse_v2},
       {.name = "ReverseSequence",
        .signature = "input: T, seq_lengths: Tlen -> output: T",
