@@ -34,7 +34,6 @@ Family reduction_ops();
 Family reorder_ops();
 Family resize_ops();
 Family scatter_ops();
-Family select_ops();
 Family segment_ops();
 Family select_ops();
 Family shape_ops();
@@ -72,7 +71,6 @@ inline constexpr Family (*kFamilies[])() = {
     reorder_ops,
     resize_ops,
     scatter_ops,
-    select_ops,
     segment_ops,
     select_ops,
     shape_ops,
