@@ -20,6 +20,27 @@ void spell_as_call(Node& node, const Function& function) {
   node.op = "PartitionedCall";
 }
 
+/// A body refers to the results of such a call by their names, but PartitionedCall numbers them.
+void number_call_results(Function& body, const FunctionLibrary& library) {
+  std::map<std::string_view, const Function*> callees;
+  for (const Node& node : body.nodes) {
+    const auto callee = library.find(node.op);
+    if (callee != library.end() && find_op(node.op) == nullptr)
+      callees[node.name] = &callee->second;
+  }
+  const auto number = [&](TensorName& name) {
+    const auto callee = callees.find(name.node);
+    if (callee == callees.end() || name.argument.empty()) return;
+    const std::vector<Function::Argument>& results = callee->second->outputs;
+    const auto result = std::find_if(results.begin(), results.end(),
+                                     [&](const auto& r) { return r.name == name.argument; });
+    if (result == results.end() || name.index != 0) bad_input("there is no tensor \"{}\"", name);
+    name = {name.node, static_cast<int>(result - results.begin())};
+  };
+  for (Node& node : body.nodes) std::for_each(node.inputs.begin(), node.inputs.end(), number);
+  std::for_each(body.results.begin(), body.results.end(), number);
+}
+
 bool is_variable_op(std::string_view op) {
   return op == "Variable" || op == "VariableV2" || op == "VarHandleOp" || op == "ReadVariableOp";
 }
@@ -95,6 +116,7 @@ const Support::PrunedFunction& Support::visit_function(const std::string& name) 
   for (const Function::Argument& input : function.inputs) arguments.push_back({input.name});
   function.nodes = with_context([&] { return fmt::format("function \"{}\"", name); },
                                 [&] {
+                                  number_call_results(function, library_);
                                   return prune_body(function.nodes, arguments, function.results,
                                                     function.control_results, pruned.missing);
                                 });
