@@ -103,12 +103,11 @@ void eval_segment_mean(Call& call) {
   if (call.output_shape(0).element_count() == 0) return;
   Tensor sizes = segment_sizes(call);
   for (std::int64_t& size : sizes.data<std::int64_t>()) size = std::max<std::int64_t>(size, 1);
-  Term total(call, sum_segments(call), call.dtype(0));
-  // An integer sum wraps in its own dtype before it is divided.
-  if (kIntegers.has(total.dtype())) {
-    total = total.rounded().as(kSigned.has(total.dtype()) ? DType::kInt64 : DType::kUInt64);
-  }
-  call.set_output(0, (total / Term(call, sizes, total.dtype())).tensor());
+  const Term total(call, sum_segments(call), call.dtype(0));
+  const Term count(call, sizes, call.dtype(0));
+  // Integers wrap in their own dtype before they are divided, the count as well as the sum.
+  const bool wraps = kIntegers.has(call.dtype(0));
+  call.set_output(0, (wraps ? total.rounded() / count.rounded() : total / count).tensor());
 }
 
 void eval_segment_prod(Call& call) {
