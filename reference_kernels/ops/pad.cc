@@ -61,10 +61,19 @@ Shapes infer_tile(const Operands& in) {
   return {shape};
 }
 
-// output[i] = input[i mod shape(input)]
+// output[(copy, i), ...] = input[i, ...]: each axis is two, and the first of them has stride 0.
 void eval_tile(Call& call) {
   const Tensor& input = call.input(0);
-  copy_elements(input, call.output(0), [&](const Index& i) { return i % input.shape(); });
+  const Shape multiples = call.integers(1);
+  const Shape strides = input.shape().strides();
+  if (call.output(0).size() == 0) return;
+  Shape size;
+  Layout from;
+  for (int axis = 0; axis < input.rank(); ++axis) {
+    size = join(size, {multiples[axis], input.shape()[axis]});
+    from.strides = join(from.strides, {0, strides[axis]});
+  }
+  copy_box(size, input, from, call.output(0), {.strides = size.strides()});
 }
 
 Shapes infer_broadcast_to(const Operands& in) {
