@@ -51,7 +51,6 @@ struct BoxCandidate {
   std::int32_t box;
   double score;
   std::size_t compared = 0;  ///< How many of the selected boxes the score accounts for.
-  double epsilons = 0;       ///< The score's relative allowance.
 
   /// The first of equal scores wins.
   bool operator<(const BoxCandidate& other) const {
@@ -60,13 +59,17 @@ struct BoxCandidate {
 };
 
 /// Accounts for an overlap with a selected box. Returns whether the candidate is still one.
-bool survives_overlap(BoxCandidate& candidate, double overlap, const SuppressionRule& rule) {
+bool survives_overlap(BoxCandidate& candidate, double overlap, const SuppressionRule& rule,
+                      Arithmetic& arithmetic) {
   if (rule.sigma == 0) return !(overlap > rule.most_overlap);
   if (overlap == 0) return true;
   const double exponent = overlap * overlap / (2 * rule.sigma);
   candidate.score *= std::exp(-exponent);
-  // Exp and Mul, and the roundings of the exponent, which Exp magnifies.
-  candidate.epsilons += 5 + 8 * exponent;
+  // Exp and Mul round, and Exp magnifies the exponent's roundings. The score moves now, not at the
+  // end, because it decides the order of the boxes.
+  if (arithmetic.is_perturbed() && candidate.score != 0) {
+    candidate.score *= 1 + arithmetic.next_sign() * rule.format.epsilon * (5 + 8 * exponent);
+  }
   return candidate.score > rule.score_floor;
 }
 
@@ -91,7 +94,7 @@ std::vector<BoxCandidate> select_boxes(const Call& call, std::int64_t most) {
     bool survives = true;
     while (survives && best.compared < selected.size()) {
       const float overlap = box_overlap(corners(best), corners(selected[best.compared++]));
-      survives = survives_overlap(best, rule.format.round(overlap), rule);
+      survives = survives_overlap(best, rule.format.round(overlap), rule, call.arithmetic());
     }
     if (survives && best.score == queued_score) {
       selected.push_back(best);
@@ -130,9 +133,6 @@ void eval_suppression(Call& call) {
 
   Tensor scores(DType::kFloat64, shape);
   for (std::int64_t i = 0; i < count; ++i) scores.data<double>()[i] = selected[i].score;
-  call.arithmetic().settle(scores, call.output_dtype(1), [&](std::int64_t i, double score) {
-    return i < count ? selected[i].epsilons * score : 0;
-  });
   call.set_output(1, scores);
 }
 
