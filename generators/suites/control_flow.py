@@ -196,6 +196,21 @@ def in_a_branch(case: Case, form: str, taken: bool) -> Outputs:
     return tf.cond(case.input(taken, "bool", name="taken"), loop, lambda: -x)
 
 
+@suite("loop", grid(form=FORMS, taken=TRUTHS))
+def four_deep(case: Case, form: str, taken: bool) -> Outputs:
+    """A branch in a loop in a branch in a loop: the inner loop is dead in every other iteration."""
+    use_form(case, form)
+    x, p = case.random_input([3]), case.input(taken, "bool", name="taken")
+
+    def inner(_: Tensor, z: Tensor) -> Tensor:
+        return tf.cond(p, lambda: z + x, lambda: z * x)
+
+    def outer(i: Tensor, y: Tensor) -> Tensor:
+        return tf.cond(tf.equal(i % 2, 0), lambda: repeat(i + 1, inner, y), lambda: y - 1)
+
+    return repeat(4, outer, x)
+
+
 @suite("loop", grid(form=FORMS))
 def in_a_condition(case: Case, form: str) -> Outputs:
     use_form(case, form)
