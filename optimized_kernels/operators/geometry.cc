@@ -50,7 +50,7 @@ Block sliced_block(const Step& step) {
 }
 
 Shape constant_integers(const Step& step, int index) {
-  return Shape(to_vector<std::int64_t>(step.input(index).constant.value()));
+  return Shape(to_vector<std::int64_t>(constant_input(step, index)));
 }
 
 }  // namespace assay::optimized

@@ -1,5 +1,6 @@
 // Ops that rearrange elements in a way that is fixed when the plan is made.
 
+#include "graph/fail.h"
 #include "optimized_kernels/operators/geometry.h"
 
 namespace assay::optimized {
@@ -53,8 +54,35 @@ std::optional<Operator> make_space_to_depth(const Step& step, const Target& targ
   return permute(step, target, {y[0] * y[1], block, y[2], y[3] / block}, {0, 2, 1, 3});
 }
 
-std::optional<Operator> make_slice(const Step& step, const Target& target) {
+std::optional<Operator> make_strided_slice(const Step& step, const Target& target) {
   return copy_block(step, target, sliced_block(step));
+}
+
+/// A Slice whose `begin` comes with each run, and decides no shape.
+template <class IndexType>
+Operator moving_slice(const Step& step, const Target& target) {
+  const Shape& shape = step.input(0).shape;
+  const Shape& size = step.output().shape;
+  const StridedCopy copy(target, step.output().dtype, size, {shape.strides()}, {size.strides()});
+  return {.run = [=, bytes = element_size(step.output().dtype)](const Buffers& buffers) {
+    std::int64_t offset = 0;
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+      const std::int64_t begin = buffers.input<IndexType>(1)[axis];
+      require(0 <= begin && begin <= shape[axis] - size[axis],
+              "a slice of size {} at {} does not fit in axis {} of {}", size[axis], begin, axis,
+              shape);
+      offset = offset * shape[axis] + begin;
+    }
+    copy(buffers.inputs[0] + offset * bytes, buffers.outputs[0]);
+  }};
+}
+
+std::optional<Operator> make_slice(const Step& step, const Target& target) {
+  const Edge& begin = step.input(1);
+  if (begin.constant) return make_strided_slice(step, target);
+  if (begin.shape != Shape{step.input(0).shape.rank()}) return std::nullopt;
+  return begin.dtype == DType::kInt32 ? moving_slice<std::int32_t>(step, target)
+                                      : moving_slice<std::int64_t>(step, target);
 }
 
 std::optional<Operator> make_reverse(const Step& step, const Target& target) {
@@ -162,12 +190,12 @@ constexpr OperatorDef kMovementOperators[] = {
     {"PadV2", kFixedSizeTypes, make_pad},
     {"Reshape", kFixedSizeTypes, make_alias},
     {"ReverseV2", kFixedSizeTypes, make_reverse},
-    {"Slice", kFixedSizeTypes, make_slice},
+    {.op = "Slice", .types = kFixedSizeTypes, .make = make_slice, .runs_when_empty = true},
     {"SpaceToDepth", kFixedSizeTypes, make_space_to_depth},
     {"Split", kFixedSizeTypes, make_split<1, 0>},
     {"SplitV", kFixedSizeTypes, make_split<0, 2>},
     {"Squeeze", kFixedSizeTypes, make_alias},
-    {"StridedSlice", kFixedSizeTypes, make_slice},
+    {"StridedSlice", kFixedSizeTypes, make_strided_slice},
     {"Tile", kFixedSizeTypes, make_tile},
     {"Transpose", kFixedSizeTypes, make_transpose},
     {"Unpack", kFixedSizeTypes, make_unpack},

@@ -34,7 +34,7 @@ std::optional<Operator> make_operator(const Step& step, const Target& target) {
   }
   const bool has_work = std::any_of(step.outputs.begin(), step.outputs.end(),
                                     [](const EdgePtr& output) { return output->size() > 0; });
-  if (has_work) return row->make(step, target);
+  if (has_work || row->runs_when_empty) return row->make(step, target);
   return Operator{.run = [](const Buffers&) {}};
 }
 

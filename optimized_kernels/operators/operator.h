@@ -53,7 +53,7 @@ struct Operator {
 };
 
 /// Returns nothing for a step that it does not take, which then goes to the reference.
-/// The step has at least one output that is not empty.
+/// The step has an output that is not empty, unless the row says `runs_when_empty`.
 using OperatorFactory = std::optional<Operator> (*)(const Step&, const Target&);
 
 struct OperatorDef {
@@ -61,6 +61,8 @@ struct OperatorDef {
   /// The dtypes of the first output that it takes.
   DTypeSet types;
   OperatorFactory make;
+  /// It checks operands in a run, so it must run even if it has nothing to write.
+  bool runs_when_empty = false;
 };
 
 inline constexpr DTypeSet kFixedSizeTypes = kAnyType - DType::kString;

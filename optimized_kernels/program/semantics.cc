@@ -87,6 +87,12 @@ reference::BoundNode bind_step(const Step& step) {
                               std::move(dtypes));
 }
 
+const Tensor& constant_input(const Step& step, int index) {
+  const std::optional<Tensor>& value = step.input(index).constant;
+  require(value.has_value(), "the plan needs the value of input {}, which is not constant", index);
+  return *value;
+}
+
 std::vector<Tensor> evaluate_node(const reference::BoundNode& node, std::vector<Tensor> inputs) {
   reference::RunState state;
   std::vector<reference::Value> values(std::make_move_iterator(inputs.begin()),

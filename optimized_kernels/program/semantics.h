@@ -29,15 +29,17 @@ Step make_step(std::string name, std::string op, Attributes attributes,
 /// The step's own op, without what is fused into it.
 reference::BoundNode bind_step(const Step& step);
 
-/// Calls `resolve` on the step as a shape rule sees it. Any input whose value the op's own shape
-/// rule reads is a constant, and `resolve` may read no other.
+/// Throws unless the input is a constant, as each one is whose value the op's shape rule reads.
+const Tensor& constant_input(const Step& step, int index);
+
+/// Calls `resolve` on the step as a shape rule sees it. It may read only constants.
 template <class Resolve>
 auto resolve_step(const Step& step, Resolve resolve) {
   std::vector<Shape> shapes;
   for (const EdgePtr& input : step.inputs) shapes.push_back(input->shape);
   const reference::BoundNode node = bind_step(step);
   return resolve(reference::StaticOperands(
-      node, std::move(shapes), [&](int index) { return &step.input(index).constant.value(); }));
+      node, std::move(shapes), [&](int index) { return &constant_input(step, index); }));
 }
 
 std::vector<Tensor> evaluate_node(const reference::BoundNode& node, std::vector<Tensor> inputs);

@@ -203,6 +203,19 @@ TEST(Operators, MovementOfEachElementSize) {
   }
 }
 
+TEST(Operators, ASliceTakesItsFedBeginInEachRun) {
+  for (const std::int64_t rows : {2, 0}) {
+    TestGraph g;
+    const std::string begin = g.feed(Tensor::of<int>({2}, {1, 2}));
+    const std::string y = g.op("Slice", {g.input({3, 5}), begin, g.integers({rows, 3})});
+    g.expect_agreement({y});
+    Runtime runtime = g.runtime({y});
+    runtime.run(g.inputs);
+    g.inputs[0] = Tensor::of<int>({2}, {1, 3});
+    EXPECT_THAT(error_of(runtime, g.inputs), testing::HasSubstr("does not fit in axis 1"));
+  }
+}
+
 TEST(Operators, AnIndexOutOfRangeIsAnErrorOfThatRun) {
   TestGraph g;
   const std::string y = g.op("GatherV2", {g.input({3}), g.feed(Tensor::scalar(3)), g.integer(0)});
