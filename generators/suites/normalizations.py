@@ -152,9 +152,7 @@ def training(
 
 @suite(
     "fused_batch_norm",
-    forbidden(
-        "each vector needs a value per channel", short=["scale", "variance"]
-    ),
+    forbidden("each vector needs a value per channel", short=["scale", "variance"]),
 )
 def wrong_length(case: Case, short: str) -> Outputs:
     vectors = {

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from generators import Array, Case, Outputs, Shape, call, dtypes, forbidden, grid, ops, suite
+from generators import Array, Case, Outputs, Shape, call, forbidden, grid, ops, suite
 from generators.dtypes import INTEGERS, NUMBERS, REALS
 from generators.grids import Grid
 from generators.windows import factors, operand
