@@ -32,12 +32,12 @@ Shapes infer_gradient(const Operands& in) {
 }
 
 void eval_sigmoid_grad(Call& call) {
-  const Term y = conjugate(Term(call, 0));
+  const Term y(call, 0);
   call.set_output(0, (Term(call, 1).reshaped(y.shape()) * y * (1 - y)).tensor());
 }
 
 void eval_tanh_grad(Call& call) {
-  const Term y = conjugate(Term(call, 0));
+  const Term y(call, 0);
   call.set_output(0, (Term(call, 1).reshaped(y.shape()) * (1 - y * y)).tensor());
 }
 

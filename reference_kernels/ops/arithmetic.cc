@@ -103,9 +103,19 @@ Shapes infer_clip(const Operands& in) {
   return {in.shape(0)};
 }
 
+// Complex numbers are clipped part by part.
+Term clipped(const Term& x, const Term& low, const Term& high) {
+  if (!kComplexes.has(x.dtype())) return apply_op("Maximum", {apply_op("Minimum", {x, high}), low});
+  const DType real = x.dtype() == DType::kComplex64 ? DType::kFloat32 : DType::kFloat64;
+  const auto clipped_part = [&](std::string_view op) {
+    const auto part = [&](const Term& z) { return apply_op(op, {z}, {{"Tout", real}}); };
+    return clipped(part(x), part(low), part(high));
+  };
+  return apply_op("Complex", {clipped_part("Real"), clipped_part("Imag")}, {{"Tout", x.dtype()}});
+}
+
 void eval_clip(Call& call) {
-  const Term capped = apply_op("Minimum", {Term(call, 0), Term(call, 2)});
-  call.set_output(0, apply_op("Maximum", {capped, Term(call, 1)}).tensor());
+  call.set_output(0, clipped(Term(call, 0), Term(call, 1), Term(call, 2)).tensor());
 }
 
 constexpr OpDef composed_binary(std::string_view name, DTypeSet types, void (*eval)(Call&)) {
@@ -138,7 +148,7 @@ Family arithmetic_ops() {
       binary<kReals>("Minimum", kExact, kMinimum),
       {.name = "ClipByValue",
        .signature = "t: T, clip_value_min: T, clip_value_max: T -> output: T",
-       .types = kReals,
+       .types = kNumbers,
        .infer = infer_clip,
        .eval = eval_clip},
       unary<kInexact | kSigned>("Neg", kExact, [](auto x) { return -x; }),
