@@ -92,7 +92,11 @@ Tensor Arithmetic::jitter(const Tensor& operand, DType dtype) {
   if (!is_perturbed() || !kInexact.has(dtype)) return operand;
   const double epsilon = float_format(dtype).epsilon;
   Tensor moved = operand.clone();
-  for (double& part : parts_of(moved)) part *= 1 + next_sign() * epsilon;
+  for (double& part : parts_of(moved)) {
+    // The largest float64 stays finite, or any function of it would go unchecked.
+    const double scaled = part * (1 + next_sign() * epsilon);
+    if (std::isfinite(scaled)) part = scaled;
+  }
   return moved;
 }
 
