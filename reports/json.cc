@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
@@ -137,6 +138,16 @@ void read_value(const Json& json, T& value) {
   }
 }
 
+void check_backends_are_listed(const Report& report) {
+  for (const Result& result : report.results) {
+    if (std::none_of(report.backends.begin(), report.backends.end(),
+                     [&](const Backend& backend) { return backend.name == result.backend; })) {
+      throw std::runtime_error(
+          fmt::format("backend {:?} has results but is not listed", result.backend));
+    }
+  }
+}
+
 std::string dump_line(const Json& json) {
   // Names and messages come from outside, and need not be UTF-8.
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -167,6 +178,7 @@ Report parse_json(std::string_view file) {
     Report report;
     read_value(json, report);
     read_value(json.at("results"), report.results);
+    check_backends_are_listed(report);
     return report;
   } catch (const Json::exception& error) {
     throw std::runtime_error(fmt::format("not a results file: {}", error.what()));

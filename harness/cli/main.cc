@@ -14,9 +14,12 @@ struct Subcommand {
 };
 
 constexpr Subcommand kSubcommands[] = {
+    // clang-format off
     {"run", define_run},
+    {"merge", define_merge},
     {"list", define_list},
     {"show", define_show},
+    // clang-format on
 };
 
 }  // namespace

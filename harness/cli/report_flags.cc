@@ -1,6 +1,7 @@
 #include "harness/cli/report_flags.h"
 
 #include "harness/cli/console.h"
+#include "harness/expectations.h"
 #include "harness/files.h"
 #include "reports/json.h"
 #include "reports/terminal.h"
@@ -16,9 +17,20 @@ struct ReportFormat {
 
 constexpr ReportFormat kReportFormats[] = {
     {"--json", "Write the results as JSON", reports::render_json},
+    {"--write-expect", "Write a file for --expect that lists these results",
+     harness::format_expectations},
 };
 
 }  // namespace
+
+reports::Report read_report(const std::filesystem::path& path) {
+  const std::string file = harness::read_file(path);
+  try {
+    return reports::parse_json(file);
+  } catch (const std::runtime_error& error) {
+    bad_input("{}: {}", path.string(), error.what());
+  }
+}
 
 void ReportFlags::add_to(CLI::App& command) {
   for (const ReportFormat& format : kReportFormats) {

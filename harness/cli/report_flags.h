@@ -10,6 +10,9 @@
 
 namespace assay::cli {
 
+/// Reads a file that --json wrote.
+reports::Report read_report(const std::filesystem::path& path);
+
 /// The files that a report is written to, besides the terminal.
 class ReportFlags {
  public:

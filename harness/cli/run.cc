@@ -6,6 +6,8 @@
 #include "harness/cli/console.h"
 #include "harness/cli/report_flags.h"
 #include "harness/cli/shared_flags.h"
+#include "harness/expectations.h"
+#include "harness/files.h"
 #include "harness/runner.h"
 
 namespace assay::cli {
@@ -19,6 +21,7 @@ struct RunFlags {
   int repeat = 1;
   bool no_fallback = false;
   std::optional<std::string> shard;
+  std::filesystem::path expect;
 };
 
 std::atomic<bool> interrupted = false;
@@ -30,6 +33,13 @@ void catch_interrupts() {
   action.sa_flags = SA_RESTART | SA_RESETHAND;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
+}
+
+std::vector<harness::Expectation> read_expectations(const std::filesystem::path& path) {
+  if (path.empty()) return {};
+  const std::string file = harness::read_file(path);
+  return with_context([&] { return path.string(); },
+                      [&] { return harness::parse_expectations(file); });
 }
 
 reports::Report run_with_progress(std::span<const harness::Selected> cases, const RunFlags& flags) {
@@ -48,12 +58,15 @@ reports::Report run_with_progress(std::span<const harness::Selected> cases, cons
 ExitStatus run_suites(const RunFlags& flags) {
   const auto shard = flags.shard ? std::optional(harness::parse_shard(*flags.shard)) : std::nullopt;
   flags.report.check();
+  const auto expectations = read_expectations(flags.expect);
   const std::vector<harness::Suite> suites = flags.suites.find_suites();
   const auto cases =
       harness::select_cases(suites, flags.suites.filter, shard.value_or(reports::Shard()));
 
   reports::Report report = run_with_progress(cases, flags);
   report.shard = shard;
+  const bool ran_everything = report.complete && !shard && flags.suites.filter == "*";
+  harness::apply_expectations(expectations, ran_everything, report);
   const ExitStatus status = flags.report.publish(report);
   if (!report.complete) std::_Exit(kInterrupted);
   return status;
@@ -82,6 +95,8 @@ Action define_run(CLI::App& command) {
       ->option_text("N");
   command.add_flag("--no-fallback", flags->no_fallback,
                    "Count a case with borrowed nodes as unsupported");
+  command.add_option("--expect", flags->expect, "Known results, which leave the exit status at 0")
+      ->option_text("FILE");
   flags->report.add_to(command);
   return [flags] { return run_suites(*flags); };
 }
