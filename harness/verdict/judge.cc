@@ -1,6 +1,7 @@
 #include "harness/verdict/judge.h"
 
 #include "backends/stopwatch.h"
+#include "graph/prune.h"
 #include "harness/verdict/comparison.h"
 
 namespace assay::harness {
@@ -40,7 +41,10 @@ Judge::Judge(const Case& test, JudgeOptions options) : case_(test), options_(opt
     const backends::Job& job = test.job;
     interpreter_.emplace(test.graph, reference::make_feeds(job.feeds, job.inputs), job.fetches);
   } catch (const Error& error) {
-    if (error.kind() == Error::Kind::kBadInput) throw;
+    if (error.kind() == Error::Kind::kBadInput && !test.expect_error) throw;
+    // A bad graph may be the very error that is due, but a misspelt name would make any case pass.
+    check_names_exist(test.graph.nodes, test.job.feeds);
+    check_names_exist(test.graph.nodes, test.job.fetches);
     reference_outcome_ = Outcome::of(error);
     why_not_derived_ = error.what();
   }
