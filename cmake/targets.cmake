@@ -35,6 +35,22 @@ function(assay_add_library name)
   endif()
 endfunction()
 
+# Registers each tests/test_*.py of this folder, which drive the built programs from outside.
+function(assay_add_command_tests)
+  if(NOT ASSAY_BUILD_TESTS OR NOT ASSAY_BUILD_HARNESS)
+    return()
+  endif()
+  find_program(ASSAY_PYTEST NAMES pytest-3 pytest REQUIRED)
+  file(GLOB scripts CONFIGURE_DEPENDS tests/test_*.py)
+  foreach(script IN LISTS scripts)
+    cmake_path(GET script STEM name)
+    string(REGEX REPLACE "^test_" "command/" name ${name})
+    add_test(NAME ${name} COMMAND ${ASSAY_PYTEST} --quiet -p no:cacheprovider ${script})
+    set_tests_properties(${name} PROPERTIES LABELS command ENVIRONMENT
+                                            ASSAY_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  endforeach()
+endfunction()
+
 # Compiles PROTO, a path from the project's root, into the library NAME.
 function(assay_add_proto name proto)
   set(root ${PROJECT_BINARY_DIR}/generated)

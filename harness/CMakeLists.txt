@@ -10,3 +10,5 @@ target_link_libraries(assay PRIVATE assay_harness CLI11::CLI11)
 # This folder only parses flags, and optimizing CLI11 would double its build time.
 target_compile_options(assay PRIVATE -O0)
 add_dependencies(assay assay-worker)
+
+assay_add_command_tests()

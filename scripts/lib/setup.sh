@@ -12,7 +12,7 @@ build_packages=(
   libcli11-dev libfmt-dev libhwy-dev libprotobuf-dev libpugixml-dev libzip-dev
   nlohmann-json3-dev protobuf-compiler
 )
-test_packages=(libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev)
+test_packages=(libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev python3-numpy python3-pytest)
 lint_packages=(clang-format clang-tidy libomp-14-dev shellcheck)
 python_packages=(ca-certificates python3 python3-venv)
 presets=(release)
