@@ -1,0 +1,54 @@
+#include "optimized_kernels/plan/specialization.h"
+
+namespace assay::optimized {
+namespace {
+
+std::optional<reference::Interpreter> interpret_remainder(const Lowered& lowered) {
+  if (!lowered.remainder) return std::nullopt;
+  std::vector<reference::Feed> feeds;
+  for (const EdgePtr& result : lowered.program.results) {
+    feeds.push_back({lowered.remainder->feeds[feeds.size()], result->dtype});
+  }
+  return reference::Interpreter(lowered.remainder->graph, feeds, lowered.remainder->fetches);
+}
+
+}  // namespace
+
+Specialization::Specialization(Lowered lowered, std::span<const Tensor> inputs,
+                               const Target& target)
+    : remainder_(interpret_remainder(lowered)),
+      plan_(std::move(lowered.program), target),
+      fixed_fallbacks_(plan_.borrowed_count()) {
+  for (const Tensor& input : inputs) {
+    Edge& key = keys_.emplace_back(Edge{.dtype = input.dtype(), .shape = input.shape()});
+    if (lowered.fixed_feeds[keys_.size() - 1]) key.constant = input.clone();
+  }
+  if (!remainder_) return;
+  for (const auto& step : remainder_->program().steps) {
+    fixed_fallbacks_ += step.control() != reference::Control::kNone;
+  }
+}
+
+bool Specialization::holds_for(std::span<const Tensor> inputs) const {
+  return std::equal(keys_.begin(), keys_.end(), inputs.begin(), inputs.end(),
+                    [](const Edge& key, const Tensor& input) {
+                      return key.dtype == input.dtype() && key.shape == input.shape() &&
+                             (!key.constant || *key.constant == input);
+                    });
+}
+
+std::span<const Tensor> Specialization::run(std::span<const Tensor> inputs) {
+  const std::span<const Tensor> results = plan_.run(inputs);
+  if (!remainder_) return results;
+  remainder_evaluations_ = 0;
+  const auto count_and_evaluate = [&](const reference::BoundNode& node,
+                                      std::vector<reference::Value> operands,
+                                      reference::RunState& state) {
+    ++remainder_evaluations_;
+    return reference::evaluate(node, std::move(operands), state);
+  };
+  outputs_ = remainder_->run(results, {.evaluate = count_and_evaluate});
+  return outputs_;
+}
+
+}  // namespace assay::optimized
