@@ -26,15 +26,16 @@ def lay_out(suite: str, cases: list[BuiltCase]) -> Files:
     return files | {path: content for content, path in paths.items()}
 
 
-def write_if_changed(path: Path, files: Files) -> bool:
+def write_if_changed(path: Path, files: Files, *, compress: bool = True) -> bool:
     """Writes the zip unless it holds these files already, however they were compressed."""
     if zipfile.is_zipfile(path) and read(path) == files:
         return False
+    method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in files.items():
             # A ZipInfo's default date is fixed, where a plain name would get today's.
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 9)
+            archive.writestr(zipfile.ZipInfo(name), content, method, 9)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(buffer.getvalue())
     return True
