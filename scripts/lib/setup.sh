@@ -30,7 +30,7 @@ is_installed() {
   [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
 }
 
-# Installs the packages of each GROUP that are missing: build, test, lint or python.
+# Installs the packages of each GROUP that are missing. packages_of names the groups.
 install_packages() {
   local group package missing=() as_root=()
   if ! command -v dpkg-query >/dev/null; then
@@ -60,6 +60,7 @@ packages_of() {
     test) echo "${test_packages[@]}" ;;
     lint) echo "${lint_packages[@]}" ;;
     python) echo "${python_packages[@]}" ;;
+    protoc) echo protobuf-compiler ;;
   esac
 }
 

@@ -1,0 +1,1 @@
+"""Workers for runtimes that have a Python interface. See docs/backends.md."""

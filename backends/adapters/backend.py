@@ -1,0 +1,53 @@
+"""What an adapter is given, and what it provides."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy.typing as npt
+
+# Strings are arrays of bytes objects.
+Array = npt.NDArray[Any]
+
+
+class UnsupportedError(Exception):
+    """The backend declines the job. Any other exception means that it failed."""
+
+
+@contextlib.contextmanager
+def declining(stage: str) -> Iterator[None]:
+    """Takes whatever goes wrong inside for a refusal of the job."""
+    try:
+        yield
+    except Exception as error:
+        raise UnsupportedError(f"{stage}: {str(error).strip() or repr(error)}") from error
+
+
+@dataclass(frozen=True)
+class Job:
+    graph_def: bytes
+    feeds: list[str]
+    inputs: list[Array]
+    fetches: list[str]
+    threads: int
+
+
+@dataclass(frozen=True)
+class Executable:
+    """A compiled job, with its inputs in place."""
+
+    # This alone is timed.
+    run: Callable[[], object]
+    # The fetched values, given what `run` returned.
+    outputs: Callable[[Any], Sequence[Array]]
+    # What the runtime's input buffers hold now.
+    inputs: Callable[[], Sequence[Array]]
+    fallback_nodes: int = 0
+
+
+class Backend(Protocol):
+    name: str
+    version: str
+
+    def compile(self, job: Job) -> Executable: ...

@@ -1,0 +1,24 @@
+"""Ends a process that nobody listens to any more."""
+
+import os
+import select
+import signal
+
+
+def die_with_reader(descriptor: int) -> None:
+    """Kills this process when the other end of `descriptor` closes.
+
+    A process does the watching, since a thread would never run if a hung runtime held the GIL.
+    """
+    watched = os.getpid()
+    alive, held_until_exit = os.pipe()
+    if os.fork() != 0:
+        os.close(alive)
+        return
+    os.close(held_until_exit)
+    hang_ups = select.poll()
+    hang_ups.register(descriptor, 0)
+    hang_ups.register(alive, 0)
+    if alive not in dict(hang_ups.poll()):
+        os.kill(watched, signal.SIGKILL)
+    os._exit(0)

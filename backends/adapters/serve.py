@@ -1,0 +1,121 @@
+"""The worker's end of assay_worker.proto."""
+
+import os
+import platform
+import resource
+import struct
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+from assay_worker_pb2 import Hello, Reply, Request
+
+from adapters import tensors
+from adapters.backend import Backend, Executable, Job, UnsupportedError
+from adapters.lifeline import die_with_reader
+
+_MAGIC = b"ASY1"
+_HEADER = struct.Struct("<4sI")
+# A converter's error can quote the whole graph.
+_LONGEST_MESSAGE = 1000
+
+
+def serve(make_backend: Callable[[], Backend]) -> None:
+    """Answers requests on standard input and output until the input ends.
+
+    From before `make_backend` is called, whatever else is printed goes to standard error.
+    """
+    connection = _Connection()
+    backend = make_backend()
+    connection.send(Hello(name=backend.name, version=backend.version, isa=platform.machine()))
+    runner = _JobRunner(backend)
+    while (request := connection.receive()) is not None:
+        connection.send(runner.answer(request))
+
+
+class _Connection:
+    """The protocol's streams, moved off the standard descriptors and out of a backend's reach."""
+
+    def __init__(self) -> None:
+        self._input = os.fdopen(os.dup(0), "rb")
+        self._output = os.fdopen(os.dup(1), "wb")
+        nothing = os.open(os.devnull, os.O_RDONLY)
+        os.dup2(nothing, 0)
+        os.close(nothing)
+        os.dup2(2, 1)
+        die_with_reader(self._output.fileno())
+
+    def send(self, message: Any) -> None:
+        body = message.SerializeToString()
+        self._output.writelines([_HEADER.pack(_MAGIC, len(body)), body])
+        self._output.flush()
+
+    def receive(self) -> Any | None:
+        header = self._input.read(_HEADER.size)
+        if len(header) < _HEADER.size:
+            return None
+        magic, length = _HEADER.unpack(header)
+        if magic != _MAGIC:
+            sys.exit(f"{header!r} does not start a message")
+        return Request.FromString(self._input.read(length))
+
+
+class _JobRunner:
+    """Holds the job that was compiled last."""
+
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self._executable: Executable | None = None
+        self._original_inputs: list[tuple[str, dict[str, Any]]] = []
+        self._compile_time_ns = 0
+
+    def answer(self, request: Any) -> Any:
+        try:
+            if request.HasField("job"):
+                self._compile(request.job)
+            return self._run(max(request.runs, 1), request.omit_outputs)
+        except UnsupportedError as error:
+            return _refusal(Reply.UNSUPPORTED, str(error))
+        except Exception as error:
+            return _refusal(Reply.FAILED, f"{type(error).__name__}: {error}")
+
+    def _compile(self, sent: Any) -> None:
+        self._executable = None
+        job = Job(
+            graph_def=sent.graph_def,
+            feeds=[name.decode() for name in sent.feeds],
+            inputs=[tensors.decode(tensor) for tensor in sent.inputs],
+            fetches=[name.decode() for name in sent.fetches],
+            threads=max(sent.threads, 1),
+        )
+        self._original_inputs = list(zip(job.feeds, map(tensors.encode, job.inputs), strict=True))
+        start = time.perf_counter_ns()
+        self._executable = self._backend.compile(job)
+        self._compile_time_ns = time.perf_counter_ns() - start
+
+    def _run(self, runs: int, omit_outputs: bool) -> Any:
+        if (executable := self._executable) is None:
+            return _refusal(Reply.FAILED, "no graph is compiled")
+        run, repeats = executable.run, range(runs)
+        cpu_start, start = time.process_time_ns(), time.perf_counter_ns()
+        for _ in repeats:
+            result = run()
+        end, cpu_end = time.perf_counter_ns(), time.process_time_ns()
+
+        for (feed, original), now in zip(self._original_inputs, executable.inputs(), strict=True):
+            if tensors.encode(now) != original:
+                return _refusal(Reply.OVERWROTE_INPUT, f'the backend overwrote its input "{feed}"')
+        return Reply(
+            status=Reply.OK,
+            outputs=[] if omit_outputs else map(tensors.encode, executable.outputs(result)),
+            time_ns=(end - start) // runs,
+            cpu_time_ns=(cpu_end - cpu_start) // runs,
+            compile_time_ns=self._compile_time_ns,
+            fallback_nodes=executable.fallback_nodes,
+            peak_memory_bytes=resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024,
+        )
+
+
+def _refusal(status: int, message: str) -> Any:
+    return Reply(status=status, message=message.strip()[:_LONGEST_MESSAGE].encode(errors="replace"))
