@@ -27,6 +27,12 @@ def as_an_output(case: Case, dtype: str) -> Outputs:
     return case.random_input([2, 3], dtype)
 
 
+@suite("placeholder")
+def needed_but_not_fed(case: Case) -> Outputs:
+    case.expect_error("a placeholder that the output needs is not fed")
+    return ops.AddV2(x=case.random_input([2]), y=ops.Placeholder(dtype="float32", shape=[2]))
+
+
 @suite("placeholder", grid(fed=[None, [3], [2, 3]], default=["constant", "computed"]))
 def with_default(case: Case, fed: Shape | None, default: str) -> Outputs:
     x = case.random_input([3])
