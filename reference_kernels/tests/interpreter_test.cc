@@ -1,0 +1,104 @@
+#include "reference_kernels/interpreter.h"
+
+#include "graph/graph_def.h"
+#include "graph/tests/matchers.h"
+
+namespace assay::reference {
+namespace {
+
+/// Fetches "y" of a text graph that has a placeholder "x".
+Tensor fetch_y(const std::string& nodes, const Tensor& x) {
+  const Graph graph =
+      parse_graph_def(R"(node { name: "x" op: "Placeholder" })" + nodes, Encoding::kText);
+  const Feed feeds[] = {{{"x"}, x.dtype()}};
+  const TensorName fetches[] = {{"y"}};
+  return Interpreter(graph, feeds, fetches).run(std::span(&x, 1)).at(0);
+}
+
+TEST(Assert, FailsWithItsDataWhenFalse) {
+  const std::string guarded = R"(
+      node { name: "check" op: "Assert" input: ["x", "x"] }
+      node { name: "y" op: "Identity" input: ["x", "^check"] })";
+  EXPECT_EQ(fetch_y(guarded, Tensor::scalar(true)), Tensor::scalar(true));
+  EXPECT_ERROR(fetch_y(guarded, Tensor::scalar(false)),
+               R"(failed: node "check" (Assert): assertion failed: bool[] {false})");
+  EXPECT_EQ(fetch_y(guarded, Tensor::scalar(0.0F)), Tensor::scalar(0.0F)) << "it is no boolean";
+}
+
+TEST(Assert, RunsBehindSwitchAndMerge) {
+  const std::string guarded = R"(
+      node { name: "switch" op: "Switch" input: ["x", "x"] }
+      node { name: "if_false" op: "Identity" input: "switch:0" }
+      node { name: "check" op: "Assert" input: "switch:0" }
+      node { name: "checked" op: "Identity" input: ["if_false", "^check"] }
+      node { name: "merge" op: "Merge" input: ["checked", "switch:1"] }
+      node { name: "y" op: "Identity" input: ["x", "^merge"] })";
+  EXPECT_EQ(fetch_y(guarded, Tensor::scalar(true)), Tensor::scalar(true));
+  EXPECT_ERROR(fetch_y(guarded, Tensor::scalar(false)), "assertion failed");
+}
+
+TEST(Assert, RunsBehindIf) {
+  const std::string guarded = R"(
+      node { name: "guard" op: "If" input: ["x", "x"]
+             attr { key: "Tout" value { list {} } }
+             attr { key: "then_branch" value { func { name: "fine" } } }
+             attr { key: "else_branch" value { func { name: "complain" } } } }
+      node { name: "y" op: "Identity" input: ["x", "^guard"] }
+      library {
+        function { signature { name: "fine" input_arg { name: "c" type: DT_BOOL } } }
+        function { signature { name: "complain" input_arg { name: "c" type: DT_BOOL } }
+                   node_def { name: "check" op: "Assert" input: "c" }
+                   control_ret { key: "check" value: "check" } } })";
+  EXPECT_EQ(fetch_y(guarded, Tensor::scalar(true)), Tensor::scalar(true));
+  EXPECT_ERROR(fetch_y(guarded, Tensor::scalar(false)),
+               R"(node "guard" (If): node "check" (Assert): assertion failed)");
+}
+
+std::string leaky_relu_with(const std::string& attribute) {
+  return R"(node { name: "y" op: "LeakyRelu" input: "x" attr {)" + attribute + "} }";
+}
+
+TEST(Binding, TakesDefaultsAndIgnoresUnknownAttributes) {
+  EXPECT_EQ(fetch_y(leaky_relu_with(R"(key: "novel" value { i: 1 })"), Tensor::scalar(-1.0F)),
+            Tensor::scalar(-0.2F));
+}
+
+TEST(Binding, TellsABadNodeFromAnUnsupportedOne) {
+  const Tensor x(DType::kFloat32, {1, 1, 1, 1});
+  EXPECT_ERROR(fetch_y(leaky_relu_with(R"(key: "alpha" value { s: "0.1" })"), x),
+               R"(bad input: node "y" (LeakyRelu): attribute "alpha" should be of type float)");
+  EXPECT_ERROR(fetch_y(leaky_relu_with(R"(key: "T" value { type: DT_DOUBLE })"), x),
+               "its inputs are (float32), but should be (float64)");
+  EXPECT_ERROR(fetch_y(R"(node { name: "y" op: "Sub" input: "x" })", x),
+               "it has 1 inputs, but takes 2");
+  EXPECT_ERROR(fetch_y(R"(node { name: "y" op: "Erf" input: "x" })", Tensor::scalar(1)),
+               R"(unsupported: node "y" (Erf): T = int32 is not implemented)");
+  EXPECT_ERROR(fetch_y(R"(node { name: "y" op: "BiasAdd" input: ["x", "x"]
+                                 attr { key: "data_format" value { s: "HWNC" } } })",
+                       x),
+               R"(unsupported: node "y" (BiasAdd): data_format = "HWNC")");
+}
+
+TEST(Support, SuggestsFreezingAGraphWithVariables) {
+  EXPECT_ERROR(fetch_y(R"(node { name: "y" op: "VariableV2" })", Tensor()), "freeze the graph");
+}
+
+TEST(Support, RefusesARecursiveFunction) {
+  EXPECT_ERROR(fetch_y(R"(
+      node { name: "y" op: "f" input: "x" }
+      library { function {
+        signature { name: "f" input_arg { name: "a" type: DT_FLOAT } output_arg { name: "b" type: DT_FLOAT } }
+        node_def { name: "again" op: "f" input: "a" }
+        ret { key: "b" value: "again:b:0" } } })",
+                       Tensor()),
+               R"(function "f" calls itself)");
+}
+
+TEST(Interpreter, RefusesToFetchFromABranchThatWasNotTaken) {
+  EXPECT_ERROR(
+      fetch_y(R"(node { name: "y" op: "Switch" input: ["x", "x"] })", Tensor::scalar(true)),
+      "a branch that was not taken");
+}
+
+}  // namespace
+}  // namespace assay::reference
