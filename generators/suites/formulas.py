@@ -24,13 +24,13 @@ FORMULAS: dict[str, Formula] = {
 DTYPES = ["int32", "float32", "float64"]
 
 
-@suite("expressions", grid(formula=FORMULAS, dtype=DTYPES))
+@suite("formulas", grid(formula=FORMULAS, dtype=DTYPES))
 def fed(case: Case, formula: Formula, dtype: str) -> Outputs:
     a, b = (case.loose_input(case.draw.nonzero([3, 7], dtype), name=name) for name in "ab")
     return formula(a, b)
 
 
-@suite("expressions", grid(operands=["scalars", "constants"], dtype=DTYPES))
+@suite("formulas", grid(operands=["scalars", "constants"], dtype=DTYPES))
 def degenerate(case: Case, operands: str, dtype: str) -> Outputs:
     if operands == "scalars":
         a, b = (case.input(case.draw.nonzero([], dtype), name=name) for name in "ab")
@@ -39,7 +39,7 @@ def degenerate(case: Case, operands: str, dtype: str) -> Outputs:
     return [FORMULAS[name](a, b) for name in ("-a*b+2", "7/b-a/2", "sum(a*b)")]
 
 
-@suite("expressions", grid(dtype=["float32", "float64"]))
+@suite("formulas", grid(dtype=["float32", "float64"]))
 def classify_quotients(case: Case, dtype: str) -> Outputs:
     quotients = case.input([0, 1, -1, 0, 6], dtype) / case.input([0, 0, 0, 2, 3], dtype)
     return [quotients, tf.math.is_nan(quotients), tf.math.is_finite(quotients)]
