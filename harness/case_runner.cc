@@ -1,6 +1,7 @@
 #include "harness/case_runner.h"
 
 #include "graph/limits.h"
+#include "harness/graph_excerpt.h"
 #include "reports/text.h"
 
 namespace assay::harness {
@@ -44,6 +45,11 @@ std::vector<Result> CaseRunner::run(const Selected& selected) {
     if (result.status == Status::kError)
       result.message = fmt::format("{}: {}", describe(selected), result.message);
     if (result.status != Status::kPass) result.rerun = rerun_command(selected, roster_.spec(i));
+    // The reference is what `explain` holds other backends to.
+    if ((result.status == Status::kFail || result.status == Status::kInconclusive) &&
+        !roster_.spec(i).is_reference()) {
+      result.explain = explain_command(selected, roster_.spec(i));
+    }
   }
   return results;
 }
@@ -57,9 +63,12 @@ std::vector<Result> CaseRunner::run_examples(const Selected& selected) {
   for (Case& test : selected.entry->load(*archive_)) {
     test.job.threads = settings_.threads;
     Judge judge(test, settings_.judge);
+    const std::vector<std::string> ops = list_ops(test);
     for (std::size_t i = 0; i < results.size(); ++i) {
       Result result = roster_.spec(i).is_reference() ? judge.judge_reference()
                                                      : run_worker(roster_.worker(i), test, judge);
+      result.ops = ops;
+      if (result.status != Status::kPass) result.graph = excerpt_graph(test);
       if (result.status >= results[i].status) results[i] = std::move(result);
     }
   }
@@ -88,20 +97,32 @@ std::string CaseRunner::rerun_command(const Selected& selected, const BackendSpe
   using reports::shell_word;
   std::string command = fmt::format("{} run {} --filter {} {}", shell_word(settings_.program),
                                     shell_word(selected.suite->path.string()),
-                                    shell_word(selected.full_name()), spec.flag);
+                                    shell_word(selected.full_name()), contest_flags(spec));
+  if (settings_.repeat != 1) command += fmt::format(" --repeat {}", settings_.repeat);
+  if (!settings_.allow_fallback) command += " --no-fallback";
+  return command;
+}
+
+std::string CaseRunner::explain_command(const Selected& selected, const BackendSpec& spec) const {
+  using reports::shell_word;
+  return fmt::format("{} explain {} --case {} {}", shell_word(settings_.program),
+                     shell_word(selected.suite->path.string()), shell_word(selected.entry->name),
+                     contest_flags(spec));
+}
+
+std::string CaseRunner::contest_flags(const BackendSpec& spec) const {
   const RunSettings defaults;
+  std::string flags = spec.flag;
   if (const auto& fixed = settings_.judge.tolerance) {
-    command += fmt::format(" --atol {} --rtol {}", fixed->atol, fixed->rtol);
+    flags += fmt::format(" --atol {} --rtol {}", fixed->atol, fixed->rtol);
   }
   if (settings_.judge.timeout != defaults.judge.timeout) {
-    command += fmt::format(" --timeout {}", settings_.judge.timeout.count());
+    flags += fmt::format(" --timeout {}", settings_.judge.timeout.count());
   }
   if (settings_.threads != defaults.threads)
-    command += fmt::format(" --threads {}", settings_.threads);
-  if (settings_.repeat != defaults.repeat) command += fmt::format(" --repeat {}", settings_.repeat);
-  if (!settings_.allow_fallback) command += " --no-fallback";
-  if (size_limit() != kDefaultSizeLimit) command += fmt::format(" --size-limit {}", size_limit());
-  return command;
+    flags += fmt::format(" --threads {}", settings_.threads);
+  if (size_limit() != kDefaultSizeLimit) flags += fmt::format(" --size-limit {}", size_limit());
+  return flags;
 }
 
 }  // namespace assay::harness

@@ -35,6 +35,9 @@ class CaseRunner {
   std::vector<reports::Result> run_examples(const Selected& selected);
   reports::Result run_worker(backends::WorkerClient& worker, const Case& test, Judge& judge) const;
   std::string rerun_command(const Selected& selected, const BackendSpec& spec) const;
+  std::string explain_command(const Selected& selected, const BackendSpec& spec) const;
+  /// The flags that both commands need to judge as this run did.
+  std::string contest_flags(const BackendSpec& spec) const;
 
   Roster roster_;
   RunSettings settings_;

@@ -4,6 +4,8 @@
 #include <mutex>
 #include <thread>
 
+#include "backends/stopwatch.h"
+
 namespace assay::harness {
 namespace {
 
@@ -61,12 +63,27 @@ class CaseQueue {
   bool closed_ = false;
 };
 
+std::vector<reports::SuiteInfo> list_suites(std::span<const Selected> cases) {
+  std::vector<reports::SuiteInfo> suites;
+  for (const Selected& selected : cases) {
+    if (suites.empty() || suites.back().name != selected.suite->name) {
+      suites.push_back({selected.suite->name, selected.suite->oracle});
+    }
+  }
+  return suites;
+}
+
 }  // namespace
 
 reports::Report run_cases(std::span<const Selected> cases, const std::vector<BackendSpec>& backends,
                           const RunSettings& settings, int jobs, const ProgressObserver& observe) {
+  const backends::Stopwatch stopwatch;
   Roster first(backends, settings.judge.timeout);
-  reports::Report report{.assay_version = ASSAY_VERSION, .backends = first.start()};
+  reports::Report report{.assay_version = ASSAY_VERSION,
+                         .started = reports::current_time(),
+                         .machines = {reports::this_machine()},
+                         .backends = first.start(),
+                         .suites = list_suites(cases)};
 
   const auto queue = std::make_shared<CaseQueue>(cases);
   std::vector<std::thread> threads;
@@ -82,6 +99,7 @@ reports::Report run_cases(std::span<const Selected> cases, const std::vector<Bac
   } while (observe(progress) && progress.cases_done < progress.case_count);
 
   queue->close(report);
+  report.duration_s = static_cast<double>(stopwatch.elapsed_ns()) / 1e9;
   for (std::thread& thread : threads) report.complete ? thread.join() : thread.detach();
   return report;
 }

@@ -29,6 +29,13 @@ void list_fields(ElementResult& element, auto field) {
   field("allowance", element.allowance, kIfSet);
 }
 
+void list_fields(ErrorMap& map, auto field) {
+  field("pattern", map.pattern, kAlways);
+  field("axes", map.axes, kAlways);
+  field("plane_axes", map.plane_axes, kIfSet);
+  field("plane", map.plane, kIfSet);
+}
+
 void list_fields(OutputResult& output, auto field) {
   field("name", output.name, kRequired);
   field("dtype", output.dtype, kAlways);
@@ -41,6 +48,21 @@ void list_fields(OutputResult& output, auto field) {
   field("unchecked", output.unchecked, kAlways);
   field("differing", output.differing, kAlways);
   field("worst_elements", output.worst_elements, kIfSet);
+  field("histogram", output.histogram, kIfSet);
+  field("error_map", output.error_map, kIfSet);
+}
+
+void list_fields(GraphNode& node, auto field) {
+  field("name", node.name, kRequired);
+  field("op", node.op, kRequired);
+  field("inputs", node.inputs, kIfSet);
+  field("attributes", node.attributes, kIfSet);
+}
+
+void list_fields(GraphExcerpt& graph, auto field) {
+  field("feeds", graph.feeds, kIfSet);
+  field("nodes", graph.nodes, kAlways);
+  field("node_count", graph.node_count, kAlways);
 }
 
 void list_fields(Result& result, auto field) {
@@ -55,7 +77,10 @@ void list_fields(Result& result, auto field) {
   field("perturbed_runs", result.perturbed_runs, kAlways);
   field("outputs", result.outputs, kAlways);
   field("parameters", result.parameters, kIfSet);
+  field("ops", result.ops, kIfSet);
+  field("graph", result.graph, kIfSet);
   field("rerun", result.rerun, kIfSet);
+  field("explain", result.explain, kIfSet);
   field("expected", result.expected, kIfSet);
 }
 
@@ -67,6 +92,17 @@ void list_fields(Backend& backend, auto field) {
   field("declares", backend.declares, kAlways);
 }
 
+void list_fields(Machine& machine, auto field) {
+  field("cpu", machine.cpu, kAlways);
+  field("cores", machine.cores, kAlways);
+  field("os", machine.os, kAlways);
+}
+
+void list_fields(SuiteInfo& suite, auto field) {
+  field("name", suite.name, kRequired);
+  field("oracle", suite.oracle, kIfSet);
+}
+
 void list_fields(Shard& shard, auto field) {
   field("index", shard.index, kRequired);
   field("count", shard.count, kRequired);
@@ -75,9 +111,13 @@ void list_fields(Shard& shard, auto field) {
 /// All but the results, which are written one by one.
 void list_fields(Report& report, auto field) {
   field("assay_version", report.assay_version, kAlways);
+  field("started", report.started, kIfSet);
+  field("duration_s", report.duration_s, kAlways);
+  field("machines", report.machines, kAlways);
   field("complete", report.complete, kAlways);
   field("shard", report.shard, kIfSet);
   field("backends", report.backends, kRequired);
+  field("suites", report.suites, kAlways);
   field("stale_expectations", report.stale_expectations, kIfSet);
 }
 
@@ -155,6 +195,8 @@ std::string dump_line(const Json& json) {
 
 }  // namespace
 
+std::string render_result_json(const Result& result) { return dump_line(write_value(result)); }
+
 std::string render_json(const Report& report) {
   std::string file = fmt::format("{{\n\"format\": {},\n", kResultsFormat);
   const Json header = write_value(report);
@@ -164,7 +206,7 @@ std::string render_json(const Report& report) {
   file += "\"results\": [";
   for (const Result& result : report.results) {
     file += &result == report.results.data() ? "\n" : ",\n";
-    file += dump_line(write_value(result));
+    file += render_result_json(result);
   }
   return file += "\n]\n}\n";
 }

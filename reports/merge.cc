@@ -55,6 +55,24 @@ void check_no_result_repeats(const Report& report) {
   }
 }
 
+/// Adds what `shard` says of its run, as opposed to its results.
+void merge_circumstances(const Report& shard, Report& merged) {
+  merged.started = std::min(merged.started, shard.started);
+  merged.duration_s = std::max(merged.duration_s, shard.duration_s);
+  for (const Machine& machine : shard.machines) {
+    if (std::count(merged.machines.begin(), merged.machines.end(), machine) == 0) {
+      merged.machines.push_back(machine);
+    }
+  }
+  for (const SuiteInfo& suite : shard.suites) {
+    const auto place =
+        std::partition_point(merged.suites.begin(), merged.suites.end(),
+                             [&](const SuiteInfo& other) { return other.name < suite.name; });
+    if (place == merged.suites.end() || place->name != suite.name)
+      merged.suites.insert(place, suite);
+  }
+}
+
 }  // namespace
 
 Report merge_shards(std::vector<NamedReport> shards) {
@@ -68,6 +86,7 @@ Report merge_shards(std::vector<NamedReport> shards) {
   merged.shard.reset();
   merged.stale_expectations.clear();
   for (const auto& [name, shard] : shards) {
+    merge_circumstances(shard, merged);
     for (const std::string& entry : shard.stale_expectations)
       merged.stale_expectations.push_back(entry);
     for (std::size_t i = 0; i < shard.backends.size(); ++i)

@@ -5,6 +5,8 @@
 
 #include "graph/convert.h"
 #include "graph/float_format.h"
+#include "harness/verdict/error_histogram.h"
+#include "reports/error_map.h"
 
 namespace assay::harness {
 namespace {
@@ -110,6 +112,12 @@ void record_suspects(std::vector<Suspect> suspects, const Tensor& actual, const 
   const int per_element = kComplexes.has(stored.dtype()) ? 2 : 1;
   if (per_element == 2) merge_complex_parts(suspects);
   output.differing = std::ssize(suspects);
+  std::vector<std::int64_t> offsets;
+  offsets.reserve(suspects.size());
+  for (const Suspect& suspect : suspects) offsets.push_back(suspect.part / per_element);
+  const std::vector<std::int64_t> shape(stored.shape().begin(), stored.shape().end());
+  output.error_map = reports::map_errors(shape, offsets);
+  output.histogram = error_histogram(Parts(actual), envelope);
   std::stable_sort(suspects.begin(), suspects.end(),
                    [](Suspect a, Suspect b) { return a.badness > b.badness; });
   suspects.resize(std::min(suspects.size(), kWorstElementsKept));
