@@ -43,6 +43,16 @@ Arithmetic::Amount rounding_amount(const Call& call, const Tensor& result) {
   }
 }
 
+/// An exact op can still make a value that 16-bit storage cannot hold: an empty segment's maximum.
+void hold_to_declared_range(const Freedom& freedom, DType dtype, Tensor& result) {
+  if (!freedom.fp16 && !freedom.bf16) return;
+  const FloatFormat stored = storage_format(dtype, freedom);
+  result = result.clone();
+  for (double& part : parts_of(result)) {
+    if (std::isinf(stored.round(part))) part = std::copysign(HUGE_VAL, part);
+  }
+}
+
 }  // namespace
 
 bool moves_input(Rounding rounding, int input) {
@@ -54,9 +64,11 @@ void apply_rounding(const Call& call, int output, Tensor& result) {
   Arithmetic& arithmetic = call.arithmetic();
   const Rounding rounding = call.node().rounding();
   const DType dtype = call.output_dtype(output);
-  if (!arithmetic.is_wide() || !kInexact.has(dtype) || rounding == kExact) return;
+  if (!arithmetic.is_wide() || !kInexact.has(dtype)) return;
 
-  if (rounding == kNative) {
+  if (rounding == kExact) {
+    hold_to_declared_range(arithmetic.freedom(), dtype, result);
+  } else if (rounding == kNative) {
     if (!call.node().decides_shape) result = arithmetic.admit(result);
   } else if (!arithmetic.is_perturbed()) {
     // A composed op may hand on an input's elements, but those are in range already.

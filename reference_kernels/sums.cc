@@ -124,8 +124,10 @@ Sums::Sums(Call& call, Shape shape)
   SumBounds* bounds = call.arithmetic().sum_bounds();
   if (bounds == nullptr || !kInexact.has(dtype)) return;
   bound_ = &(*bounds)[{call.owner(), call.state().sums_made++}];
-  // Only the first run measures, unless a later one takes another path through the graph.
   if (std::ssize(bound_->rounding) != size_) {
+    // A perturbed run that takes another path through the graph measures for itself alone. If it
+    // shared that, a verdict would depend on which runs other backends had needed.
+    if (call.arithmetic().is_perturbed()) bound_ = &own_bound_;
     accumulators_.push_back(std::make_unique<MagnitudeAccumulator>(shape_));
     accumulators_.push_back(make_accumulator(dtype, shape_));
     term_counts_.resize(size_);

@@ -69,6 +69,7 @@ class Sums {
   std::vector<std::unique_ptr<Accumulator>> accumulators_;
   std::vector<std::int32_t> term_counts_;
   SumBound* bound_ = nullptr;
+  SumBound own_bound_;
   bool allows_winograd_ = false;
   std::int64_t terms_until_deadline_check_ = 0;
 };
