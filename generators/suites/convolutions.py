@@ -182,7 +182,7 @@ def wide_range(case: Case, op: str, size: int) -> Outputs:
 
 @suite(
     "conv2d_backprop_input",
-    grid(window=LAYOUT_PLANES | some(*OVERLAPS)),
+    grid(window=LAYOUT_PLANES | some(*OVERLAPS, "dilated_stride2")),
     grid(window=some("3x3_stride2_even", "explicit", "strides_2x1"), fed=[True]),
     grid(window=some("3x3_stride2_even", "explicit", "strides_2x1"), nchw=[True]),
     grid(window={"2x2_stride2": Window([4, 6], [2, 2], strides=[2, 2])}, inputs=[1, 8, 17]),

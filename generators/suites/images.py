@@ -177,10 +177,17 @@ SCENES = {
 }
 
 
-@suite("non_max_suppression", grid(version=[2, 3, 5], scene=SCENES))
+@suite("non_max_suppression", grid(version=[2, 3, 4, 5], scene=SCENES))
 def edges(case: Case, version: int, scene: tuple[list[Shape], Shape]) -> Outputs:
     boxes, scores = (np.array(part, "float32") for part in scene)
     return suppress(case, version, boxes, scores, most=10, iou=0.5)
+
+
+@suite("non_max_suppression", grid(version=VERSIONS[2:]))
+def score_equals_threshold(case: Case, version: int) -> Outputs:
+    boxes = np.array([FAR, [0, 0, 4, 4], [9, 9, 10, 10]], "float32")
+    scores = np.array([1, 3, 2], "float32")
+    return suppress(case, version, boxes, scores, most=10, iou=0.5, floor=1)
 
 
 @suite("non_max_suppression", grid(dtype=["float16", "float32"], tenths=[1, 7]))

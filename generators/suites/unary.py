@@ -72,6 +72,7 @@ OPS = {
 # The ops that runtimes write vector loops for.
 VECTORIZED = (
     "Abs",
+    "Cos",
     "Elu",
     "Erf",
     "Exp",
@@ -81,6 +82,7 @@ VECTORIZED = (
     "Relu6",
     "Rsqrt",
     "Sigmoid",
+    "Sin",
     "Softplus",
     "Sqrt",
     "Tanh",
