@@ -12,3 +12,6 @@ target_compile_options(assay PRIVATE -O0)
 add_dependencies(assay assay-worker)
 
 assay_add_command_tests()
+if(ASSAY_BUILD_TESTS)
+  add_subdirectory(mutation)
+endif()
