@@ -62,11 +62,15 @@ bool Allowance::widen_until_admitted(Fit& fit, const Outputs& centers,
 }
 
 const Allowance::Outputs* Allowance::perturbed_run(int run, const Freedom& freedom) {
-  std::vector<std::optional<Outputs>>& runs = perturbed_[freedom];
+  // Without a 3×3 convolution, a backend that declares winograd can share the others' runs.
+  Freedom effective = freedom;
+  effective.winograd &= std::any_of(sum_bounds_.begin(), sum_bounds_.end(),
+                                    [](const auto& sums) { return !sums.second.winograd.empty(); });
+  std::vector<std::optional<Outputs>>& runs = perturbed_[effective];
   if (run == std::ssize(runs)) {
     try {
       runs.emplace_back(
-          run_reference(Arithmetic::perturbed({run, freedom, case_.uncertainty}, &sum_bounds_)));
+          run_reference(Arithmetic::perturbed({run, effective, case_.uncertainty}, &sum_bounds_)));
     } catch (const Error&) {
       runs.emplace_back();
     }
