@@ -3,6 +3,39 @@ assay_add_library(backends LINK assay_optimized_kernels assay_reference_kernels)
 target_link_libraries(assay_backends PRIVATE assay_worker_proto Threads::Threads)
 target_compile_definitions(assay_backends PRIVATE ASSAY_VERSION="${PROJECT_VERSION}")
 
-add_executable(assay-worker worker/main.cc)
-assay_configure(assay-worker)
-target_link_libraries(assay-worker PRIVATE assay_backends)
+# The loader is no part of the library, so that only a worker can load a plug-in.
+function(assay_add_dynamic_worker name)
+  add_executable(${name} worker/main.cc worker/plugin_backend.cc)
+  assay_configure(${name})
+  target_link_libraries(${name} PRIVATE assay_backends ${CMAKE_DL_LIBS})
+  set_target_properties(${name} PROPERTIES ASSAY_DYNAMIC ON)
+endfunction()
+
+if(ASSAY_STATIC)
+  add_executable(assay-worker worker/main.cc)
+  assay_configure(assay-worker)
+  target_link_libraries(assay-worker PRIVATE assay_backends)
+  target_compile_definitions(assay-worker PRIVATE ASSAY_STATIC)
+
+  # It needs only the C library on a board.
+  assay_add_dynamic_worker(assay-worker-dynamic)
+  target_link_libraries(assay-worker-dynamic PRIVATE assay_optimized_kernels -l:libgomp.a)
+  target_link_options(assay-worker-dynamic PRIVATE -static-libstdc++ -static-libgcc
+                      LINKER:--as-needed)
+else()
+  assay_add_dynamic_worker(assay-worker)
+endif()
+
+add_subdirectory(plugins)
+
+if(ASSAY_BUILD_TESTS AND ASSAY_BUILD_HARNESS)
+  assay_add_plugin(unruly tests/unruly_plugin.c)
+  assay_add_plugin(misspelt tests/unruly_plugin.c)
+  target_compile_definitions(misspelt_plugin PRIVATE assay_plugin=assay_plug_in)
+
+  assay_add_command_tests()
+  set_property(TEST command/cross_plugin APPEND PROPERTY LABELS neon)
+  set_property(TEST command/cross_plugin APPEND PROPERTY ENVIRONMENT
+                                                         ASSAY_NEON_WORKER=${ASSAY_NEON_WORKER})
+  set_property(TEST command/cross_plugin PROPERTY SKIP_REGULAR_EXPRESSION "[0-9] skipped")
+endif()

@@ -1,6 +1,8 @@
 if(ASSAY_STATIC)
   set(Protobuf_USE_STATIC_LIBS ON)
-  add_link_options(-static)
+  set(is_program $<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>)
+  set(loads_plugins $<BOOL:$<TARGET_PROPERTY:ASSAY_DYNAMIC>>)
+  add_link_options($<$<AND:${is_program},$<NOT:${loads_plugins}>>:-static>)
 endif()
 
 find_package(Protobuf REQUIRED)

@@ -36,6 +36,11 @@ BackendSpec worker_spec(const std::string& text) {
   return {text.substr(0, equals), text.substr(equals + 1), "--worker " + shell_word(text)};
 }
 
+BackendSpec plugin_spec(const std::string& path) {
+  const std::string flag = "--plugin " + shell_word(path);
+  return {"", own_worker_command() + " " + flag, flag};
+}
+
 reports::Backend introduce(const BackendSpec& spec, backends::WorkerClient& worker) {
   if (spec.is_reference()) return {.name = spec.name, .version = ASSAY_VERSION, .isa = "portable"};
   const backends::BackendInfo& info = worker.start();
@@ -56,6 +61,7 @@ std::vector<BackendSpec> resolve_backends(const BackendFlags& flags) {
   std::vector<BackendSpec> specs;
   for (const std::string& name : flags.builtins) specs.push_back(builtin_spec(name));
   for (const std::string& text : flags.workers) specs.push_back(worker_spec(text));
+  for (const std::string& path : flags.plugins) specs.push_back(plugin_spec(path));
   if (specs.empty()) specs = {builtin_spec("reference"), builtin_spec("optimized")};
   return specs;
 }

@@ -23,6 +23,7 @@ struct BackendSpec {
 struct BackendFlags {
   std::vector<std::string> builtins;
   std::vector<std::string> workers;  ///< Each is NAME=COMMAND.
+  std::vector<std::string> plugins;
 };
 
 /// `reference` and `optimized` if the flags name none.

@@ -60,6 +60,9 @@ void ContestFlags::add_to(CLI::App& command) {
   command.add_option("--worker", backend_flags.workers, "A backend that a shell command serves")
       ->allow_extra_args(false)
       ->option_text("NAME=COMMAND");
+  command.add_option("--plugin", backend_flags.plugins, "A backend in a shared library")
+      ->allow_extra_args(false)
+      ->option_text("FILE.so");
   command.add_option("--threads", threads, "Threads for each backend (1)")
       ->check(at_least_one())
       ->option_text("N");

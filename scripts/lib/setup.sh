@@ -13,6 +13,8 @@ build_packages=(
   nlohmann-json3-dev protobuf-compiler
 )
 test_packages=(libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev python3-numpy python3-pytest)
+# For the tests of boards and shards, which start their own sshd on loopback.
+test_packages+=(openssh-client openssh-server parallel rsync)
 lint_packages=(clang-format clang-tidy libomp-14-dev shellcheck)
 python_packages=(ca-certificates python3 python3-venv)
 presets=(release)
@@ -60,6 +62,7 @@ packages_of() {
     test) echo "${test_packages[@]}" ;;
     lint) echo "${lint_packages[@]}" ;;
     python) echo "${python_packages[@]}" ;;
+    opencv) echo libopencv-dnn-dev ;;
     protoc) echo protobuf-compiler ;;
   esac
 }
