@@ -56,7 +56,7 @@ Family activation_ops() {
           kActivation),
       {.name = "LeakyRelu",
        .signature = kActivation,
-       .attributes = "alpha: float = 0.2",
+       .attributes = "alpha: float = 0.2; T: type = float32",
        .types = kFloats,
        .rounding = kProduct,
        .infer = same_shape,

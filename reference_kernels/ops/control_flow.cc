@@ -31,7 +31,9 @@ constexpr OpDef while_row(std::string_view name) {
 }
 
 constexpr OpDef call_row(std::string_view name) {
-  return control_row(name, Control::kCall, "args: *Tin -> output: *Tout", "f: func");
+  return control_row(
+      name, Control::kCall, "args: *Tin -> output: *Tout",
+      "f: func; config: string = ''; config_proto: string = ''; executor_type: string = ''");
 }
 
 constexpr OpDef stateful(OpDef row) {
