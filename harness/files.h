@@ -1,21 +1,12 @@
 #pragma once
 
-#include <filesystem>
-#include <string>
-#include <string_view>
+#include "graph/files.h"
 
 namespace assay::harness {
 
-/// The whole file. Throws if it cannot be read, or is above the size limit.
-std::string read_file(const std::filesystem::path& path);
-
-/// Throws unless `size` bytes are within the size limit.
-void check_file_size(std::uintmax_t size);
-
-/// Throws if write_file() could not create `path`, so that a long run is not wasted.
-void check_writable(const std::filesystem::path& path);
-
-/// Writes the file whole or not at all: on any error, what was there stays.
-void write_file(const std::filesystem::path& path, std::string_view contents);
+using assay::check_file_size;
+using assay::check_writable;
+using assay::read_file;
+using assay::write_file;
 
 }  // namespace assay::harness

@@ -1,8 +1,8 @@
 #include "harness/cli/report_flags.h"
 
+#include "graph/files.h"
 #include "harness/cli/console.h"
 #include "harness/expectations.h"
-#include "harness/files.h"
 #include "reports/json.h"
 #include "reports/terminal.h"
 
@@ -24,7 +24,7 @@ constexpr ReportFormat kReportFormats[] = {
 }  // namespace
 
 reports::Report read_report(const std::filesystem::path& path) {
-  const std::string file = harness::read_file(path);
+  const std::string file = read_file(path);
   try {
     return reports::parse_json(file);
   } catch (const std::runtime_error& error) {
@@ -40,7 +40,7 @@ void ReportFlags::add_to(CLI::App& command) {
 
 void ReportFlags::check() const {
   for (const auto& [flag, path] : paths_) {
-    if (!path.empty()) harness::check_writable(path);
+    if (!path.empty()) check_writable(path);
   }
 }
 
@@ -50,7 +50,7 @@ ExitStatus ReportFlags::publish(const reports::Report& report) const {
   for (const ReportFormat& format : kReportFormats) {
     const std::filesystem::path& path = paths_.at(format.flag);
     try {
-      if (!path.empty()) harness::write_file(path, format.render(report));
+      if (!path.empty()) write_file(path, format.render(report));
     } catch (const Error& error) {
       print_message("error", error.what());
       all_written = false;

@@ -2,12 +2,12 @@
 #include <csignal>
 #include <thread>
 
+#include "graph/files.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/console.h"
 #include "harness/cli/report_flags.h"
 #include "harness/cli/shared_flags.h"
 #include "harness/expectations.h"
-#include "harness/files.h"
 #include "harness/runner.h"
 
 namespace assay::cli {
@@ -37,7 +37,7 @@ void catch_interrupts() {
 
 std::vector<harness::Expectation> read_expectations(const std::filesystem::path& path) {
   if (path.empty()) return {};
-  const std::string file = harness::read_file(path);
+  const std::string file = read_file(path);
   return with_context([&] { return path.string(); },
                       [&] { return harness::parse_expectations(file); });
 }

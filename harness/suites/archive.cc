@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "graph/fail.h"
-#include "harness/files.h"
+#include "graph/files.h"
 
 namespace assay::harness {
 namespace {

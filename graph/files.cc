@@ -1,5 +1,6 @@
-#include "harness/files.h"
+#include "graph/files.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -9,7 +10,7 @@
 #include "graph/fail.h"
 #include "graph/limits.h"
 
-namespace assay::harness {
+namespace assay {
 namespace {
 
 namespace fs = std::filesystem;
@@ -104,4 +105,23 @@ void write_file(const fs::path& path, std::string_view contents) {
   }
 }
 
-}  // namespace assay::harness
+void write_folder(const fs::path& path, const std::map<std::string, std::string>& files) {
+  const fs::path slashed = target_of(fs::absolute(path));
+  const fs::path target = slashed.has_filename() ? slashed : slashed.parent_path();
+  const fs::path draft = draft_of(target);
+  if (mkdir(draft.c_str(), 0777) != 0) throw_unwritable(path, errno);
+  std::error_code error;
+  for (auto file = files.begin(); file != files.end() && !error; ++file) {
+    fs::create_directories((draft / file->first).parent_path(), error);
+    if (error) break;
+    error.assign(write_all(draft / file->first, file->second, true), std::generic_category());
+  }
+  if (!error) fs::rename(draft, target, error);
+  if (error) {
+    std::error_code ignored;
+    fs::remove_all(draft, ignored);
+    throw_unwritable(path, error.value());
+  }
+}
+
+}  // namespace assay

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace assay {
+
+/// The whole file. Throws if it cannot be read, or is above the size limit.
+std::string read_file(const std::filesystem::path& path);
+
+/// Throws unless `size` bytes are within the size limit.
+void check_file_size(std::uintmax_t size);
+
+/// Throws if write_file() could not create `path`, so that a long run is not wasted.
+void check_writable(const std::filesystem::path& path);
+
+/// Writes the file whole or not at all: on any error, what was there stays.
+void write_file(const std::filesystem::path& path, std::string_view contents);
+
+/// Makes a folder of `files`, whose keys are relative paths, whole or not at all. Throws if `path`
+/// exists and is not an empty folder.
+void write_folder(const std::filesystem::path& path,
+                  const std::map<std::string, std::string>& files);
+
+}  // namespace assay
