@@ -95,9 +95,10 @@ Result CaseRunner::run_worker(backends::WorkerClient& worker, const Case& test,
 
 std::string CaseRunner::rerun_command(const Selected& selected, const BackendSpec& spec) const {
   using reports::shell_word;
-  std::string command = fmt::format("{} run {} --filter {} {}", shell_word(settings_.program),
-                                    shell_word(selected.suite->path.string()),
-                                    shell_word(selected.full_name()), contest_flags(spec));
+  std::string command =
+      fmt::format("{} run {} --filter {} {}", shell_word(settings_.program),
+                  shell_word(selected.suite->path.string()), shell_word(selected.full_name()),
+                  spec.flag + settings_.flags());
   if (settings_.repeat != 1) command += fmt::format(" --repeat {}", settings_.repeat);
   if (!settings_.allow_fallback) command += " --no-fallback";
   return command;
@@ -107,22 +108,21 @@ std::string CaseRunner::explain_command(const Selected& selected, const BackendS
   using reports::shell_word;
   return fmt::format("{} explain {} --case {} {}", shell_word(settings_.program),
                      shell_word(selected.suite->path.string()), shell_word(selected.entry->name),
-                     contest_flags(spec));
+                     spec.flag + settings_.flags());
 }
 
-std::string CaseRunner::contest_flags(const BackendSpec& spec) const {
+std::string RunSettings::flags() const {
   const RunSettings defaults;
-  std::string flags = spec.flag;
-  if (const auto& fixed = settings_.judge.tolerance) {
-    flags += fmt::format(" --atol {} --rtol {}", fixed->atol, fixed->rtol);
+  std::string text;
+  if (const auto& fixed = judge.tolerance) {
+    text += fmt::format(" --atol {} --rtol {}", fixed->atol, fixed->rtol);
   }
-  if (settings_.judge.timeout != defaults.judge.timeout) {
-    flags += fmt::format(" --timeout {}", settings_.judge.timeout.count());
+  if (judge.timeout != defaults.judge.timeout) {
+    text += fmt::format(" --timeout {}", judge.timeout.count());
   }
-  if (settings_.threads != defaults.threads)
-    flags += fmt::format(" --threads {}", settings_.threads);
-  if (size_limit() != kDefaultSizeLimit) flags += fmt::format(" --size-limit {}", size_limit());
-  return flags;
+  if (threads != defaults.threads) text += fmt::format(" --threads {}", threads);
+  if (size_limit() != kDefaultSizeLimit) text += fmt::format(" --size-limit {}", size_limit());
+  return text;
 }
 
 }  // namespace assay::harness

@@ -11,6 +11,10 @@
 namespace assay::harness {
 
 struct RunSettings {
+  /// The flags that `run` and `explain` share and that differ from the defaults, each after a
+  /// space.
+  std::string flags() const;
+
   JudgeOptions judge;
   /// For each backend.
   int threads = 1;
@@ -36,8 +40,6 @@ class CaseRunner {
   reports::Result run_worker(backends::WorkerClient& worker, const Case& test, Judge& judge) const;
   std::string rerun_command(const Selected& selected, const BackendSpec& spec) const;
   std::string explain_command(const Selected& selected, const BackendSpec& spec) const;
-  /// The flags that both commands need to judge as this run did.
-  std::string contest_flags(const BackendSpec& spec) const;
 
   Roster roster_;
   RunSettings settings_;

@@ -51,6 +51,7 @@ class Activation {
     const Step& step = program_.steps[id];
     step_is_dead_[id] = dead;
     outputs.resize(step.bound.output_dtypes.size());
+    if (options_.watch && !dead) options_.watch(step, outputs);
     std::move(outputs.begin(), outputs.end(), slots_.begin() + step.first_output_slot);
   }
 

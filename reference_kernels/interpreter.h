@@ -15,6 +15,8 @@ struct RunOptions {
   /// Evaluates each node that is not control flow. Replace it to watch, or to alter, a run.
   std::function<std::vector<Value>(const BoundNode&, std::vector<Value>, RunState&)> evaluate =
       reference::evaluate;
+  /// If set, it sees the outputs of each node that runs, control flow included.
+  std::function<void(const Program::Step&, std::span<const Value>)> watch;
 };
 
 /// Runs a graph node by node. It is the specification that other runtimes are judged by.

@@ -16,5 +16,10 @@ Action define_run(CLI::App& command);
 Action define_merge(CLI::App& command);
 Action define_list(CLI::App& command);
 Action define_show(CLI::App& command);
+Action define_explain(CLI::App& command);
+Action define_fuzz(CLI::App& command);
+Action define_record(CLI::App& command);
+Action define_extract(CLI::App& command);
+Action define_ops(CLI::App& command);
 
 }  // namespace assay::cli

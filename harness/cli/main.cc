@@ -19,6 +19,11 @@ constexpr Subcommand kSubcommands[] = {
     {"merge", define_merge},
     {"list", define_list},
     {"show", define_show},
+    {"explain", define_explain},
+{"fuzz", define_fuzz},
+{"record", define_record},
+    {"extract", define_extract},
+    {"ops", define_ops},
     // clang-format on
 };
 

@@ -11,8 +11,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int kSuiteFormat = 1;
-
 /// Tensor names with the files that hold them.
 using TensorFiles = std::vector<std::pair<std::string, std::string>>;
 
@@ -21,6 +19,7 @@ struct CaseFiles {
   TensorFiles inputs;
   TensorFiles outputs;
   std::optional<std::string> expect_error;
+  double uncertainty = 0;
 };
 
 /// Null if the key is absent or null.
@@ -72,8 +71,18 @@ TensorFiles read_tensor_files(const Json& files, bool needs_files) {
   return result;
 }
 
+double read_uncertainty(const Json& entry) {
+  const auto found = entry.find("uncertainty");
+  if (found == entry.end() || found->is_null()) return 0;
+  if (!found->is_number() || found->get<double>() < 0) {
+    bad_input("\"uncertainty\" must be a number from 0 up, not {}", found->dump());
+  }
+  return found->get<double>();
+}
+
 CaseFiles read_case_files(const Json& entry) {
-  CaseFiles files{.graph = member(entry, "graph", Json::value_t::string)};
+  CaseFiles files{.graph = member(entry, "graph", Json::value_t::string),
+                  .uncertainty = read_uncertainty(entry)};
   if (const Json* why = optional_member(entry, "expect_error", Json::value_t::string)) {
     files.expect_error = why->get<std::string>();
   }
@@ -92,7 +101,7 @@ Tensor load_npy(const Archive& archive, const std::string& name) {
 }
 
 Case load_native_case(const Archive& archive, const CaseFiles& files) {
-  Case loaded{.expect_error = files.expect_error};
+  Case loaded{.expect_error = files.expect_error, .uncertainty = files.uncertainty};
   loaded.set_graph(archive.read(files.graph), files.graph);
   for (const auto& [name, file] : files.inputs) {
     loaded.job.feeds.push_back(TensorName::parse(name));

@@ -18,10 +18,6 @@ bool is_unpacked_suite(const fs::path& folder) {
   return fs::exists(folder / kNativeManifest) || fs::exists(folder / kTfLiteManifest);
 }
 
-bool is_named_zip(const fs::path& path) {
-  return strcasecmp(path.extension().c_str(), ".zip") == 0;
-}
-
 /// Hidden files and what Finder leaves beside a zip's real contents.
 bool is_clutter(const fs::path& path) {
   return path.filename().string().starts_with('.') || path.filename() == "__MACOSX";
@@ -68,6 +64,10 @@ Suite read_manifest(const fs::path& path) {
 }
 
 }  // namespace
+
+bool is_named_zip(const fs::path& path) {
+  return strcasecmp(path.extension().c_str(), ".zip") == 0;
+}
 
 Suite read_suite(const fs::path& path) {
   return with_context([&] { return path.string(); }, [&] { return read_manifest(path); });

@@ -28,6 +28,9 @@ struct Suite {
   std::vector<CaseEntry> cases;
 };
 
+/// Whether the name ends in ".zip", in either case.
+bool is_named_zip(const std::filesystem::path& path);
+
 /// Reads the manifest of a zip or an unpacked suite, of either format.
 Suite read_suite(const std::filesystem::path& path);
 

@@ -1,0 +1,43 @@
+#include "harness/fuzz/fuzz.h"
+
+#include "harness/cli/commands.h"
+#include "harness/cli/console.h"
+#include "harness/cli/shared_flags.h"
+
+namespace assay::cli {
+
+Action define_fuzz(CLI::App& command) {
+  command.description("Judge a backend on random graphs, and save each failure reduced");
+  command.footer(R"(Examples:
+  assay fuzz --seed 1 --count 20000
+  assay fuzz --seed 1 --first 417 --count 1 --worker 'board=ssh board ./assay-worker')");
+  struct Flags {
+    ContestFlags contest;
+    harness::fuzz::Campaign campaign;
+  };
+  const auto flags = std::make_shared<Flags>();
+  harness::fuzz::Campaign& campaign = flags->campaign;
+  command.add_option("--seed", campaign.seed, "The same seed gives the same graphs (0)")
+      ->option_text("S");
+  command.add_option("--count", campaign.count, "How many graphs (1000)")
+      ->check(at_least_one())
+      ->option_text("N");
+  command.add_option("--first", campaign.first, "The number of the first graph (0)")
+      ->check(CLI::Range(std::int64_t{0}, std::int64_t{1} << 60))
+      ->option_text("I");
+  command.add_option("-o", campaign.failure_folder, "Where failures are saved (fuzz-failures)")
+      ->option_text("FOLDER");
+  command.add_option("--save", campaign.suite_path, "Also write every graph, as one suite")
+      ->option_text("PATH");
+  flags->contest.add_to(command);
+  return [flags] {
+    const harness::RunSettings settings = flags->contest.settings();
+    const harness::Subject subject = harness::start_subject(flags->contest.backends(), settings);
+    const harness::fuzz::Findings findings =
+        run_campaign(flags->campaign, subject, settings, print);
+    print(fmt::format("{}: {}\n", subject.name, findings.summary()));
+    return findings.is_green() ? kSuccess : kFailures;
+  };
+}
+
+}  // namespace assay::cli
