@@ -1,6 +1,7 @@
 """What an adapter is given, and what it provides."""
 
 import contextlib
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -13,6 +14,14 @@ Array = npt.NDArray[Any]
 
 class UnsupportedError(Exception):
     """The backend declines the job. Any other exception means that it failed."""
+
+
+_REFUSAL = re.compile(r"not (currently |yet )?support|unsupported|only support", re.IGNORECASE)
+
+
+def reads_as_refusal(message: str) -> bool:
+    """For runtimes whose kernels report what they lack as they would an invalid operand."""
+    return _REFUSAL.search(message) is not None
 
 
 @contextlib.contextmanager

@@ -1,5 +1,7 @@
-"""Turns a job into a TensorFlow graph of just what it runs, with static input shapes."""
+"""Turns a job into a TensorFlow graph of just what it runs."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +18,8 @@ class ImportedJob:
     outputs: list[Any]
 
 
-def import_job(job: Job) -> ImportedJob:
+def import_job(job: Job, *, static_shapes: bool = True) -> ImportedJob:
+    """With `static_shapes` the inputs' shapes are those of the job, and otherwise unknown."""
     graph_def = tf.compat.v1.GraphDef.FromString(job.graph_def)
     feeds = [_with_port(name) for name in job.feeds]
     placeholders = [f"assay_input_{i}:0" for i in range(len(feeds))]
@@ -25,8 +28,10 @@ def import_job(job: Job) -> ImportedJob:
     for name, value in zip(placeholders, job.inputs, strict=True):
         node = graph_def.node.add(name=_node_of(name), op="Placeholder")
         node.attr["dtype"].type = tf.as_dtype(value.dtype).as_datatype_enum
-        node.attr["shape"].shape.CopyFrom(tf.TensorShape(value.shape).as_proto())
+        shape = tf.TensorShape(value.shape if static_shapes else None)
+        node.attr["shape"].shape.CopyFrom(shape.as_proto())
     fetches = [replacements.get(name, name) for name in map(_with_port, job.fetches)]
+    _drop_unfed_controls(graph_def, placeholders)
     _prune(graph_def, placeholders + fetches)
 
     with tf.Graph().as_default() as graph:
@@ -47,14 +52,22 @@ def _redirect_inputs(graph_def: Any, replacements: dict[str, str]) -> None:
         ]
 
 
+def _drop_unfed_controls(graph_def: Any, fed: list[str]) -> None:
+    """Stops nodes from waiting for what the feeds cannot compute, such as an Assert."""
+    readers_of = defaultdict(list)
+    for node in graph_def.node:
+        for name in node.input:
+            if not name.startswith("^"):
+                readers_of[_node_of(name)].append(node.name)
+    placeholders = {f"{node.name}:0" for node in graph_def.node if node.op == "Placeholder"}
+    dropped = {f"^{name}" for name in _reachable(placeholders - set(fed), readers_of)}
+    for node in graph_def.node:
+        node.input[:] = [name for name in node.input if name not in dropped]
+
+
 def _prune(graph_def: Any, roots: list[str]) -> None:
     inputs_of = {node.name: list(node.input) for node in graph_def.node}
-    needed: set[str] = set()
-    pending = list(roots)
-    while pending:
-        if (name := _node_of(pending.pop())) not in needed:
-            needed.add(name)
-            pending += inputs_of.get(name, [])
+    needed = _reachable(roots, inputs_of)
     for i in reversed(range(len(graph_def.node))):
         node = graph_def.node[i]
         if node.name not in needed:
@@ -64,6 +77,16 @@ def _prune(graph_def: Any, roots: list[str]) -> None:
         node.ClearField("device")
         for hint in ("_class", "_output_shapes"):
             node.attr.pop(hint, None)
+
+
+def _reachable(starts: Iterable[str], edges: Mapping[str, list[str]]) -> set[str]:
+    reached: set[str] = set()
+    pending = list(starts)
+    while pending:
+        if (name := _node_of(pending.pop())) not in reached:
+            reached.add(name)
+            pending += edges.get(name, [])
+    return reached
 
 
 def _with_port(name: str) -> str:

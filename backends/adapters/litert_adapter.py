@@ -1,17 +1,13 @@
 """LiteRT's interpreter with its XNNPACK delegate."""
 
 import importlib.metadata
-import re
 from typing import Any
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
-from adapters.backend import Array, Executable, Job, UnsupportedError, declining
+from adapters.backend import Array, Executable, Job, UnsupportedError, declining, reads_as_refusal
 from adapters.converter import Converter
-
-# Many kernels look at their dtype only when they run, and have no status for declining.
-_REFUSAL = re.compile(r"not (currently |yet )?supported|unsupported|only support", re.IGNORECASE)
 
 
 class Adapter:
@@ -39,7 +35,7 @@ class Adapter:
             try:
                 interpreter.invoke()
             except RuntimeError as error:
-                if _REFUSAL.search(str(error)):
+                if reads_as_refusal(str(error)):
                     raise UnsupportedError(str(error)) from error
                 raise
 

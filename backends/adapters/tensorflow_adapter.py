@@ -1,4 +1,4 @@
-"""TensorFlow's own CPU runtime."""
+"""TensorFlow's own CPU kernels, running the graph as it is written."""
 
 import functools
 import os
@@ -6,9 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 import tensorflow as tf
-from tensorflow.core.protobuf.config_pb2 import CallableOptions
 
-from adapters.backend import Executable, Job, UnsupportedError
+from adapters.backend import Executable, Job, UnsupportedError, reads_as_refusal
 from adapters.graphs import import_job
 
 
@@ -21,29 +20,33 @@ class Adapter:
         os.environ["TF_OVERRIDE_GLOBAL_THREADPOOL"] = "1"
 
     def compile(self, job: Job) -> Executable:
-        imported = import_job(job)
-        session = tf.compat.v1.Session(graph=imported.graph, config=_config(job.threads))
-        # Unlike Session.run, a callable optimizes the graph now and checks no feed in a run.
-        options = CallableOptions(
-            feed=[tensor.name for tensor in imported.inputs],
-            fetch=[tensor.name for tensor in imported.outputs],
+        # With -1, the calling thread runs the nodes, and only kernels use the pool.
+        config = tf.compat.v1.ConfigProto(
+            intra_op_parallelism_threads=job.threads, inter_op_parallelism_threads=-1
         )
-        call = _unless_lacking_kernel(lambda: session._make_callable_from_options(options))
-        run = functools.partial(_unless_lacking_kernel, functools.partial(call, *job.inputs))
+        call = _unless_lacking_kernel(self.make_callable, job, config)
+        run = functools.partial(_unless_lacking_kernel, call, *job.inputs)
         return Executable(run, outputs=list, inputs=lambda: job.inputs)
 
+    def make_callable(self, job: Job, config: Any) -> Any:
+        config.graph_options.rewrite_options.disable_meta_optimizer = True
+        config.graph_options.optimizer_options.opt_level = tf.compat.v1.OptimizerOptions.L0
+        imported = import_job(job, static_shapes=False)
+        session = tf.compat.v1.Session(graph=imported.graph, config=config)
+        return session.make_callable(imported.outputs, imported.inputs)
 
-def _unless_lacking_kernel(step: Callable[[], Any]) -> Any:
+
+def _unless_lacking_kernel(step: Callable[..., Any], *arguments: Any) -> Any:
     try:
-        return step()
+        return step(*arguments)
     except tf.errors.OpError as error:
-        if isinstance(error, tf.errors.UnimplementedError) or "OpKernel" in error.message:
-            raise UnsupportedError(error.message) from error
-        raise
-
-
-def _config(threads: int) -> Any:
-    # With -1, the calling thread runs the nodes, and only kernels use the pool.
-    return tf.compat.v1.ConfigProto(
-        intra_op_parallelism_threads=threads, inter_op_parallelism_threads=-1
-    )
+        # Session.run appends the Python stack to the kernel's own error.
+        cause = error.__context__ if isinstance(error.__context__, tf.errors.OpError) else error
+        text = cause.message
+        if (
+            cause.error_code == tf.errors.UNIMPLEMENTED
+            or "OpKernel" in text
+            or reads_as_refusal(text)
+        ):
+            raise UnsupportedError(text) from error
+        raise cause from None

@@ -171,7 +171,9 @@ def graph_def(text):
 def test_tensorflow_feeds_any_tensor_and_prunes_the_rest(tensorflow, wire):
     graph = graph_def("""
         node { name: "a" op: "NotAnOp" }
-        node { name: "y" op: "Neg" input: ["a:1", "^a"] device: "/gpu:0"
+        node { name: "unfed" op: "Placeholder" attr { key: "dtype" value { type: DT_BOOL } } }
+        node { name: "check" op: "LogicalNot" input: "unfed" }
+        node { name: "y" op: "Neg" input: ["a:1", "^a", "^check"] device: "/gpu:0"
                attr { key: "T" value { type: DT_FLOAT } } }""")
     reply = tensorflow.ask(job=job(graph, {"a:1": floats(1, -2)}, ["y", "a:1"], threads=2))
     assert list(reply.outputs) == [wire.Tensor(**floats(-1, 2)), wire.Tensor(**floats(1, -2))]
