@@ -70,6 +70,13 @@ std::int64_t Runtime::fallback_nodes() const {
   return state_->last_run != nullptr ? state_->last_run->fallback_nodes() : 0;
 }
 
+std::vector<std::int64_t> Runtime::time_steps(std::span<const Tensor> inputs) {
+  prepare(inputs);
+  std::vector<std::int64_t> step_ns;
+  state_->plans.front().plan().run(inputs, &step_ns);
+  return step_ns;
+}
+
 PlanDescription Runtime::describe(std::span<const Tensor> inputs) {
   return describe_plan(state_->optimize(inputs), state_->fetches, state_->target);
 }

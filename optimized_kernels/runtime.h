@@ -43,6 +43,10 @@ class Runtime {
   /// How many nodes the reference evaluated in the last run.
   std::int64_t fallback_nodes() const;
 
+  /// Runs the plan, and gives the nanoseconds of each step, in the order of describe(). The nodes
+  /// that no plan can hold are left out. It overwrites the last run's results.
+  std::vector<std::int64_t> time_steps(std::span<const Tensor> inputs);
+
   PlanDescription describe(std::span<const Tensor> inputs);
 
  private:

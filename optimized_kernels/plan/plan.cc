@@ -1,5 +1,6 @@
 #include "optimized_kernels/plan/plan.h"
 
+#include <chrono>
 #include <deque>
 #include <unordered_map>
 #include <utility>
@@ -9,6 +10,13 @@
 #include "optimized_kernels/plan/arena.h"
 
 namespace assay::optimized {
+namespace {
+
+std::int64_t steady_ns() {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+}  // namespace
 
 /// Walks the steps in order, giving each output a block of the arena until its last use.
 class Plan::Builder {
@@ -124,7 +132,8 @@ Plan::Plan(Program program, const Target& target) : inputs_(program.feeds.size()
   builder.finish(program.results);
 }
 
-std::span<const Tensor> Plan::run(std::span<const Tensor> inputs) {
+std::span<const Tensor> Plan::run(std::span<const Tensor> inputs,
+                                  std::vector<std::int64_t>* step_ns) {
   const auto overlaps = [](const std::byte* at, const std::byte* start, std::size_t bytes) {
     return !std::less()(at, start) && std::less()(at, start + bytes);
   };
@@ -139,7 +148,9 @@ std::span<const Tensor> Plan::run(std::span<const Tensor> inputs) {
   for (const FeedUse& use : fed_addresses_) addresses_[use.index] = inputs_[use.feed].bytes();
 
   for (const Task& task : tasks_) {
+    if (step_ns != nullptr) step_ns->push_back(0);
     if (!task.run) continue;
+    const std::int64_t start_ns = step_ns != nullptr ? steady_ns() : 0;
     const auto operands = std::span(addresses_).subspan(task.first_address);
     const Buffers buffers{operands.first(task.input_count),
                           operands.subspan(task.input_count, task.output_count),
@@ -149,6 +160,7 @@ std::span<const Tensor> Plan::run(std::span<const Tensor> inputs) {
     } else {
       with_context([&] { return task.label; }, [&] { task.run(buffers); });
     }
+    if (step_ns != nullptr) step_ns->back() = steady_ns() - start_ns;
   }
   for (const FeedUse& use : fed_results_) {
     results_[use.index].copy_from(0, inputs_[use.feed], 0, inputs_[use.feed].size());

@@ -17,7 +17,9 @@ class Plan {
   Plan(Program program, const Target& target);
 
   /// Takes inputs like the program's feeds. The results last until the next run.
-  std::span<const Tensor> run(std::span<const Tensor> inputs);
+  /// `step_ns`, if given, has the time of each step appended to it.
+  std::span<const Tensor> run(std::span<const Tensor> inputs,
+                              std::vector<std::int64_t>* step_ns = nullptr);
 
   /// Whether the reference evaluates the program's step of that index.
   bool is_borrowed(std::size_t step) const { return tasks_[step].borrowed; }

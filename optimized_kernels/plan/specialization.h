@@ -18,6 +18,8 @@ class Specialization {
   bool holds_for(std::span<const Tensor> inputs) const;
   std::span<const Tensor> run(std::span<const Tensor> inputs);
 
+  Plan& plan() { return plan_; }
+
   /// Of the last run.
   std::int64_t fallback_nodes() const { return fixed_fallbacks_ + remainder_evaluations_; }
 
