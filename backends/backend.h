@@ -30,6 +30,13 @@ struct Job {
   int threads = 1;
 };
 
+/// One step of a backend's plan.
+struct StepTime {
+  std::string name;
+  std::string op;
+  std::int64_t time_ns = 0;
+};
+
 /// What came of running a job.
 struct Outcome {
   enum class Kind { kRan, kFailed, kUnsupported, kOverwroteInput, kCrashed, kTimedOut };
@@ -44,6 +51,7 @@ struct Outcome {
   std::int64_t compile_time_ns = 0;
   std::int64_t fallback_nodes = 0;
   std::int64_t peak_memory_bytes = 0;
+  std::vector<StepTime> steps;
 };
 
 /// A compiled job.
@@ -55,6 +63,10 @@ class Executable {
   virtual std::span<const Tensor> run(std::span<const Tensor> inputs) = 0;
   /// How many nodes the last run left to another runtime.
   virtual std::int64_t fallback_nodes() const { return 0; }
+  /// The median time of each step over `runs` runs, or nothing if it cannot tell.
+  virtual std::vector<StepTime> profile(std::span<const Tensor> /*inputs*/, int /*runs*/) {
+    return {};
+  }
 };
 
 /// A runtime that a worker serves. Both it and its executables report trouble by throwing Error.

@@ -72,6 +72,12 @@ std::vector<TensorName> decode_names(const RepeatedPtrField<std::string>& list) 
   return names;
 }
 
+std::vector<StepTime> decode_steps(const RepeatedPtrField<wire::StepTime>& list) {
+  std::vector<StepTime> steps;
+  for (const wire::StepTime& sent : list) steps.push_back({sent.name(), sent.op(), sent.time_ns()});
+  return steps;
+}
+
 }  // namespace
 
 std::size_t decode_frame_header(std::string_view header) {
@@ -106,6 +112,7 @@ std::string encode_request(const Job* job, RunCount count) {
   wire::Request request;
   request.set_runs(count.runs);
   request.set_omit_outputs(count.omit_outputs);
+  request.set_profile(count.profile);
   if (job != nullptr) {
     wire::Job& sent = *request.mutable_job();
     sent.set_graph_def(job->graph_def);
@@ -120,7 +127,7 @@ std::string encode_request(const Job* job, RunCount count) {
 
 Request decode_request(std::string_view body) {
   auto sent = decode_message<wire::Request>(body);
-  Request request{.count = {std::max(sent.runs(), 1), sent.omit_outputs()}};
+  Request request{.count = {std::max(sent.runs(), 1), sent.omit_outputs(), sent.profile()}};
   if (!sent.has_job()) return request;
   wire::Job& job = *sent.mutable_job();
   if (job.size_limit() > 0) set_size_limit(job.size_limit());
@@ -146,6 +153,12 @@ std::string encode_reply(const Outcome& outcome) {
   reply.set_compile_time_ns(outcome.compile_time_ns);
   reply.set_fallback_nodes(outcome.fallback_nodes);
   reply.set_peak_memory_bytes(outcome.peak_memory_bytes);
+  for (const StepTime& step : outcome.steps) {
+    wire::StepTime& sent = *reply.add_steps();
+    sent.set_name(step.name);
+    sent.set_op(step.op);
+    sent.set_time_ns(step.time_ns);
+  }
   return encode_frame(reply);
 }
 
@@ -160,7 +173,8 @@ Outcome decode_reply(std::string_view body) {
             .cpu_time_ns = reply.cpu_time_ns(),
             .compile_time_ns = reply.compile_time_ns(),
             .fallback_nodes = reply.fallback_nodes(),
-            .peak_memory_bytes = reply.peak_memory_bytes()};
+            .peak_memory_bytes = reply.peak_memory_bytes(),
+            .steps = decode_steps(reply.steps())};
   }
   bad_input("the reply has no known status");
 }

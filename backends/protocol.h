@@ -20,6 +20,7 @@ std::size_t decode_frame_header(std::string_view header);
 struct RunCount {
   int runs = 1;
   bool omit_outputs = false;
+  bool profile = false;
 };
 
 struct Request {

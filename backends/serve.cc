@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -76,10 +75,14 @@ bool runs_under_emulator() {
   return false;
 }
 
+/// getrusage() would give the peak of the harness that started this process, if that is higher.
 std::int64_t peak_memory_bytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return std::int64_t{usage.ru_maxrss} * 1024;
+  constexpr std::string_view kLabel = "VmHWM:";
+  std::ifstream status("/proc/self/status");
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with(kLabel)) return std::stoll(line.substr(kLabel.size())) * 1024;
+  }
+  return 0;
 }
 
 /// Holds the job that was compiled last.
@@ -109,6 +112,8 @@ class JobRunner {
   }
 
   Outcome run(RunCount count) {
+    std::vector<StepTime> steps;
+    if (count.profile) steps = executable_->profile(job_.inputs, count.runs);
     std::span<const Tensor> outputs;
     const Stopwatch stopwatch;
     for (int i = 0; i < count.runs; ++i) outputs = executable_->run(job_.inputs);
@@ -116,7 +121,8 @@ class JobRunner {
                     .cpu_time_ns = stopwatch.cpu_ns() / count.runs,
                     .compile_time_ns = compile_time_ns_,
                     .fallback_nodes = executable_->fallback_nodes(),
-                    .peak_memory_bytes = peak_memory_bytes()};
+                    .peak_memory_bytes = peak_memory_bytes(),
+                    .steps = std::move(steps)};
     if (!count.omit_outputs) outcome.outputs.assign(outputs.begin(), outputs.end());
 
     for (std::size_t i = 0; i < original_inputs_.size(); ++i) {
