@@ -10,6 +10,7 @@ find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
 if(ASSAY_BUILD_HARNESS)
+  find_package(benchmark REQUIRED)
   find_package(CLI11 REQUIRED)
   find_package(nlohmann_json REQUIRED)
   # Debian's CMake package for libzip fails unless its command-line tools are installed too.

@@ -1,6 +1,7 @@
-assay_add_library(harness FOLDERS fuzz reduce suites verdict LINK assay_api assay_backends assay_reports)
+assay_add_library(harness FOLDERS bench fuzz reduce suites verdict
+                  LINK assay_api assay_backends assay_reports)
 target_link_libraries(assay_harness PRIVATE PkgConfig::libzip nlohmann_json::nlohmann_json
-                                            Threads::Threads)
+                                            Threads::Threads benchmark::benchmark)
 target_compile_definitions(assay_harness PUBLIC ASSAY_VERSION="${PROJECT_VERSION}")
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cc)

@@ -2,11 +2,11 @@
 
 import os
 import platform
-import resource
 import struct
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from assay_worker_pb2 import Hello, Reply, Request
@@ -113,8 +113,14 @@ class _JobRunner:
             cpu_time_ns=(cpu_end - cpu_start) // runs,
             compile_time_ns=self._compile_time_ns,
             fallback_nodes=executable.fallback_nodes,
-            peak_memory_bytes=resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024,
+            peak_memory_bytes=_peak_memory_bytes(),
         )
+
+
+def _peak_memory_bytes() -> int:
+    # getrusage() would give the peak of the harness that started this process, if that is higher.
+    status = Path("/proc/self/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024
 
 
 def _refusal(status: int, message: str) -> Any:

@@ -14,6 +14,7 @@ using Action = std::function<ExitStatus()>;
 // Each adds its flags and its help to the subcommand that it is given.
 Action define_run(CLI::App& command);
 Action define_merge(CLI::App& command);
+Action define_bench(CLI::App& command);
 Action define_list(CLI::App& command);
 Action define_show(CLI::App& command);
 Action define_explain(CLI::App& command);

@@ -16,6 +16,7 @@ struct Subcommand {
 constexpr Subcommand kSubcommands[] = {
     // clang-format off
     {"run", define_run},
+{"bench", define_bench},
     {"merge", define_merge},
     {"list", define_list},
     {"show", define_show},

@@ -21,6 +21,8 @@ CLI::Validator finite_number(bool may_be_zero) {
 
 CLI::Validator at_least_one() { return finite_number(false); }
 
+CLI::Validator above_zero() { return finite_number(false); }
+
 void SuiteFlags::add_to(CLI::App& command) {
   command.add_option("PATH", paths, "A zip, an unpacked suite, or a folder to search for both")
       ->required()

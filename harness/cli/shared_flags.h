@@ -50,5 +50,7 @@ struct ContestFlags {
 
 /// Accepts a whole number from 1 up.
 CLI::Validator at_least_one();
+/// Accepts a finite number above 0.
+CLI::Validator above_zero();
 
 }  // namespace assay::cli

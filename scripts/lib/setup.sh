@@ -9,10 +9,12 @@ venv=$root/build/venv
 
 build_packages=(
   ccache cmake g++ ninja-build pkg-config
-  libcli11-dev libfmt-dev libhwy-dev libprotobuf-dev libpugixml-dev libzip-dev
+  libbenchmark-dev libcli11-dev libfmt-dev libhwy-dev libprotobuf-dev libpugixml-dev libzip-dev
   nlohmann-json3-dev protobuf-compiler
 )
-test_packages=(libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev python3-numpy python3-pytest)
+test_packages=(libgmock-dev libgtest-dev librapidcheck-dev python3-numpy python3-pytest)
+# Google Benchmark's compare.py, which must read our files.
+test_packages+=(libbenchmark-tools python3-scipy)
 # For the tests of boards and shards, which start their own sshd on loopback.
 test_packages+=(openssh-client openssh-server parallel rsync)
 lint_packages=(clang-format clang-tidy libomp-14-dev shellcheck)
@@ -72,6 +74,16 @@ configure() {
   cmake -S "$root" --preset "$@" --log-level=WARNING | sed -n '/^-- /p' >&2
 }
 
+# Configures build/release for the programs alone. The tests stay configured if their libraries
+# are present.
+configure_programs() {
+  local package with_tests=ON
+  for package in $(packages_of test); do
+    is_installed "$package" || with_tests=OFF
+  done
+  configure release -DASSAY_BUILD_TESTS="$with_tests"
+}
+
 # build PRESET [TARGET...]
 build() {
   say "Building build/$1"
@@ -82,6 +94,15 @@ build() {
 run_ctest() {
   say "Testing build/$1"
   (cd "$root" && ctest --parallel "$(nproc)" --preset "$@")
+}
+
+# bench_in_pairs ASSAY [BENCH_ARGUMENT...]
+# The settings under which two builds are compared on a shared machine: both on one core, in many
+# short rounds, by CPU time. scripts/measure-alarms measures how well they do.
+bench_in_pairs() {
+  local core
+  core=$(grep Cpus_allowed_list /proc/self/status | grep --only-matching '[0-9]*$')
+  taskset --cpu-list "$core" "$1" bench "${@:2}" --clock cpu --repetitions 15 --repetition-time 0.001
 }
 
 # Makes build/venv match generators/requirements.txt.

@@ -1,0 +1,53 @@
+#include "harness/bench/benchmarking.h"
+
+#include <sys/utsname.h>
+
+#include "graph/fail.h"
+#include "optimized_kernels/runtime.h"
+
+namespace assay::harness::bench {
+namespace {
+
+/// Whether the peak of this machine says anything of the backend, as far as one can tell.
+bool seems_local(const reports::Backend& backend) {
+  utsname system{};
+  uname(&system);
+  return !backend.emulated && (backend.isa == optimized::isa() || backend.isa == system.machine ||
+                               backend.name == "reference");
+}
+
+}  // namespace
+
+reports::speed::Session run_benchmarks(std::span<const Selected> cases,
+                                       std::vector<BackendSpec> backends,
+                                       const BenchSettings& settings,
+                                       const std::function<void(const Progress&)>& observe) {
+  reports::speed::Session session = begin_session(settings.run.threads, settings.timing.clock);
+  session.backends = Roster(backends, settings.run.judge.timeout).start();
+  for (std::size_t i = 0; i < backends.size(); ++i) backends[i].name = session.backends[i].name;
+  std::optional<Baseline> baseline;
+  if (settings.baseline.file || settings.baseline.backend) {
+    baseline.emplace(settings.baseline, session, cases, settings.timing.repetitions);
+  }
+
+  CaseTimer timer(settings.run, settings.timing);
+  Progress progress{.case_count = cases.size()};
+  for (const Selected& selected : cases) {
+    observe(progress);
+    for (reports::speed::Benchmark& benchmark : timer.time(selected, backends)) {
+      if (!seems_local(*session.find_backend(benchmark.backend))) {
+        benchmark.peak_flops_per_second = 0;
+      }
+      progress.failures += !benchmark.is_timed();
+      session.benchmarks.push_back(std::move(benchmark));
+    }
+    ++progress.cases_done;
+  }
+  observe(progress);
+  if (session.benchmarks.empty()) bad_input("every case expects an error, so none can be timed");
+
+  if (baseline) baseline->compare(session, cases, backends, timer);
+  return session;
+}
+
+}  // namespace assay::harness::bench

@@ -1,0 +1,120 @@
+#include "harness/bench/case_timer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <thread>
+
+#include "backends/stopwatch.h"
+#include "harness/bench/flops.h"
+#include "optimized_kernels/microkernels/kernels.h"
+#include "reports/speed/statistics.h"
+
+namespace assay::harness::bench {
+namespace {
+
+using reports::speed::Benchmark;
+
+/// A run that is longer hardly feels what the backend before it left in the caches.
+constexpr double kLongRunNs = 20e6;
+/// Thread pools spin for a while after a run, on the cores that the next backend needs.
+constexpr std::chrono::milliseconds kTimeToStopSpinning{100};
+
+double measure_core_peak(reports::speed::Clock clock) {
+  constexpr std::int64_t kRounds = 200'000;  // Under a millisecond.
+  const backends::Stopwatch stopwatch;
+  const std::int64_t flops = optimized::best_kernels().fma_peak(kRounds);
+  const std::int64_t ns =
+      clock == reports::speed::Clock::kWall ? stopwatch.elapsed_ns() : stopwatch.cpu_ns();
+  return 1e9 * static_cast<double>(flops) / static_cast<double>(ns);
+}
+
+/// Backends of like speed get the same number, so that what starting a batch costs is shared out
+/// over as many runs for each.
+int runs_per_repetition(double run_ns, double fastest_ns, backends::Seconds repetition_time) {
+  const double nominal_ns = run_ns < 2 * fastest_ns ? fastest_ns : run_ns;
+  return static_cast<int>(std::min(std::ceil(repetition_time.count() * 1e9 / nominal_ns), 1e9));
+}
+
+}  // namespace
+
+std::vector<Benchmark> CaseTimer::time(const Selected& selected,
+                                       std::span<const BackendSpec> backends) {
+  std::vector<Benchmark> benchmarks;
+  try {
+    benchmarks = time_contestants(selected, backends);
+  } catch (const std::exception& error) {
+    benchmarks.assign(backends.size(), {.status = reports::Status::kError,
+                                        .message = describe(selected) + ": " + error.what()});
+  }
+  for (std::size_t i = 0; i < benchmarks.size(); ++i) {
+    benchmarks[i].case_name = selected.full_name();
+    benchmarks[i].backend = backends[i].name;
+  }
+  return benchmarks;
+}
+
+std::vector<Benchmark> CaseTimer::time_contestants(const Selected& selected,
+                                                   std::span<const BackendSpec> backends) {
+  Case test = load_case(selected);
+  if (test.expect_error) return {};
+  test.job.threads = run_.threads;
+  Judge judge(test, run_.judge);
+  Findings& findings = findings_[selected.entry];
+  if (!findings.flops && judge.interpreter() != nullptr) {
+    findings.flops = count_flops(*judge.interpreter(), test.job.inputs,
+                                 backends::deadline_after(run_.judge.timeout));
+  }
+  const double flops = findings.flops.value_or(0);
+
+  std::vector<Contestant> contestants;
+  for (const BackendSpec& spec : backends) {
+    contestants.emplace_back(spec, test, judge, findings.approvals[spec.name], run_.judge.timeout,
+                             timing_.clock);
+    contestants.back().start();
+  }
+  const double peak = run_rounds(contestants, flops > 0);
+
+  std::vector<Benchmark> benchmarks;
+  for (Contestant& contestant : contestants) {
+    contestant.check_again();
+    if (timing_.profile) contestant.profile(timing_.repetitions);
+    Benchmark& benchmark = benchmarks.emplace_back(std::move(contestant.result()));
+    benchmark.flops = flops;
+    benchmark.peak_flops_per_second = peak;
+  }
+  return benchmarks;
+}
+
+double CaseTimer::run_rounds(std::span<Contestant> contestants, bool measure_peak) {
+  std::vector<double> run_ns;
+  for (Contestant& contestant : contestants) {
+    run_ns.push_back(contestant.warm_up(timing_.repetition_time).value_or(INFINITY));
+  }
+  const double fastest_ns = *std::min_element(run_ns.begin(), run_ns.end());
+  const bool lets_threads_settle = run_.threads > 1 && contestants.size() > 1;
+
+  std::vector<std::size_t> order(contestants.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::vector<double> core_peaks;
+  for (int round = 0; round < timing_.repetitions; ++round) {
+    if (measure_peak) core_peaks.push_back(measure_core_peak(timing_.clock));
+    // A fixed order could fall in step with something periodic.
+    std::shuffle(order.begin(), order.end(), order_source_);
+    for (const std::size_t i : order) {
+      if (contestants[i].is_out()) continue;
+      if (fastest_ns < kLongRunNs || run_.threads > 1) contestants[i].run_untimed();
+      contestants[i].add_repetition(
+          runs_per_repetition(run_ns[i], fastest_ns, timing_.repetition_time));
+      if (lets_threads_settle) std::this_thread::sleep_for(kTimeToStopSpinning);
+    }
+  }
+  if (!measure_peak) return 0;
+  // CPU time adds up over the threads, so by that clock more cores do not raise the peak.
+  const int cores = timing_.clock == reports::speed::Clock::kCpu
+                        ? 1
+                        : std::min<int>(run_.threads, std::thread::hardware_concurrency());
+  return reports::speed::median(core_peaks) * cores;
+}
+
+}  // namespace assay::harness::bench
