@@ -13,6 +13,12 @@ target_compile_options(assay PRIVATE -O0)
 add_dependencies(assay assay-worker)
 
 assay_add_command_tests()
+
+if(ASSAY_BUILD_TESTS)
+  add_executable(slowed-worker tests/slowed_worker/main.cc)
+  assay_configure(slowed-worker)
+  target_link_libraries(slowed-worker PRIVATE assay_harness)
+endif()
 if(ASSAY_BUILD_TESTS)
   add_subdirectory(mutation)
 endif()

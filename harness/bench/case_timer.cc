@@ -69,7 +69,7 @@ std::vector<Benchmark> CaseTimer::time_contestants(const Selected& selected,
 
   std::vector<Contestant> contestants;
   for (const BackendSpec& spec : backends) {
-    contestants.emplace_back(spec, test, judge, findings.approvals[spec.name], run_.judge.timeout,
+    contestants.emplace_back(spec, test, judge, findings.approvals, run_.judge.timeout,
                              timing_.clock);
     contestants.back().start();
   }

@@ -40,7 +40,7 @@ class CaseTimer {
   /// What is known of a case from timing it before.
   struct Findings {
     std::optional<double> flops;
-    std::map<std::string, std::optional<Approval>> approvals;  ///< By backend.
+    std::vector<Approval> approvals;
   };
   std::map<const CaseEntry*, Findings> findings_;
 };

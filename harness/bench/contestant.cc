@@ -7,9 +7,9 @@ namespace assay::harness::bench {
 using backends::Outcome;
 
 Contestant::Contestant(const BackendSpec& spec, const Case& test, Judge& judge,
-                       std::optional<Approval>& approval, backends::Seconds timeout,
+                       std::vector<Approval>& approvals, backends::Seconds timeout,
                        reports::speed::Clock clock)
-    : test_(test), judge_(judge), approval_(approval), timeout_(timeout), clock_(clock) {
+    : test_(test), judge_(judge), approvals_(approvals), timeout_(timeout), clock_(clock) {
   if (!spec.is_reference()) worker_.emplace(spec.command, timeout);
 }
 
@@ -78,13 +78,17 @@ std::optional<reports::speed::Repetition> Contestant::run_batch(int runs) {
 }
 
 void Contestant::judge(Outcome outcome) {
-  if (outcome.kind == Outcome::Kind::kRan && approval_ && approval_->outputs == outcome.outputs) {
-    return set_status(approval_->status, approval_->message);
+  const auto declares = worker_ ? worker_->info().declares : std::vector<std::string>();
+  for (const Approval& approval : approvals_) {
+    if (outcome.kind == Outcome::Kind::kRan && approval.declares == declares &&
+        approval.outputs == outcome.outputs) {
+      return set_status(approval.status, approval.message);
+    }
   }
-  reports::Result verdict = judge_.judge(
-      outcome, worker_ ? parse_freedom(worker_->info().declares) : reference::Freedom());
+  const reports::Result verdict = judge_.judge(outcome, parse_freedom(declares));
   set_status(verdict.status, verdict.message);
-  if (!is_out()) approval_ = {std::move(outcome.outputs), verdict.status, verdict.message};
+  if (is_out()) return;
+  approvals_.push_back({std::move(outcome.outputs), declares, verdict.status, verdict.message});
 }
 
 void Contestant::set_status(reports::Status status, std::string message) {

@@ -14,6 +14,8 @@ namespace assay::harness::bench {
 /// network takes longer than the timing.
 struct Approval {
   std::vector<Tensor> outputs;
+  /// The freedom under which they were judged.
+  std::vector<std::string> declares;
   reports::Status status;
   std::string message;
 };
@@ -24,7 +26,7 @@ class Contestant {
  public:
   /// The references must outlive it.
   Contestant(const BackendSpec& spec, const Case& test, Judge& judge,
-             std::optional<Approval>& approval, backends::Seconds timeout,
+             std::vector<Approval>& approvals, backends::Seconds timeout,
              reports::speed::Clock clock);
 
   /// Compiles the case, runs it, and has the outputs judged.
@@ -49,7 +51,7 @@ class Contestant {
 
   const Case& test_;
   Judge& judge_;
-  std::optional<Approval>& approval_;
+  std::vector<Approval>& approvals_;
   backends::Seconds timeout_;
   reports::speed::Clock clock_;
   /// Absent for the reference.
