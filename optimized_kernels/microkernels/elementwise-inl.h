@@ -2,10 +2,15 @@
 
 #include <cmath>
 
+#include "optimized_kernels/microkernels/gate-inl.h"
 #include "optimized_kernels/microkernels/math-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace assay::optimized::HWY_NAMESPACE {
+
+HWY_INLINE Vector hard_sigmoid(Vector x) {
+  return hn::Mul(clamp(hn::Add(x, splat(3)), zeros(), splat(6)), splat(1.0f / 6));
+}
 
 template <Unary kFunction>
 HWY_INLINE Vector apply(Vector x, Vector alpha, Vector beta) {
@@ -19,6 +24,8 @@ HWY_INLINE Vector apply(Vector x, Vector alpha, Vector beta) {
   if constexpr (kFunction == kErfc) return erfc(x);
   if constexpr (kFunction == kExp) return exp(x);
   if constexpr (kFunction == kFloor) return hn::Floor(x);
+  if constexpr (kFunction == kHardSigmoid) return hard_sigmoid(x);
+  if constexpr (kFunction == kHardSwish) return hn::Mul(x, hard_sigmoid(x));
   if constexpr (kFunction == kLeakyRelu) return hn::IfThenElse(positive, x, hn::Mul(x, alpha));
   if constexpr (kFunction == kLog) return log(x);
   if constexpr (kFunction == kNeg) return hn::Neg(x);
@@ -38,11 +45,20 @@ HWY_INLINE Vector apply(Vector x, Vector alpha, Vector beta) {
 
 template <Unary kFunction>
 HWY_FLATTEN void unary(const UnaryArgs& args) {
-  const Vector alpha = splat(args.alpha);
-  const Vector beta = splat(args.beta);
-  for_each_vector(args.size, [&, x = args.x, y = args.y](std::int64_t i, std::int64_t count) {
-    store(apply<kFunction>(load(x + i, count), alpha, beta), y + i, count);
-  });
+  using enum Unary;
+  const float alpha = args.alpha;
+  const float beta = args.beta;
+  if constexpr (kFunction == kGelu) {
+    map_bundles(args.size, args.x, args.y, [](const auto& x, std::int64_t) { return gelu(x); });
+  } else if constexpr (kFunction == kSwish || kFunction == kCubicSwish) {
+    map_bundles(args.size, args.x, args.y, [=](const auto& x, std::int64_t) {
+      return swish<kFunction == kCubicSwish>(x, alpha, beta);
+    });
+  } else {
+    for_each_vector(args.size, [=, x = args.x, y = args.y](std::int64_t i, std::int64_t count) {
+      store(apply<kFunction>(load(x + i, count), splat(alpha), splat(beta)), y + i, count);
+    });
+  }
 }
 
 /// Highway has no power function, and exp(y log x) loses digits in float32.

@@ -13,6 +13,7 @@
 #include "optimized_kernels/microkernels/gemm-inl.h"
 #include "optimized_kernels/microkernels/layout-inl.h"
 #include "optimized_kernels/microkernels/reduce-inl.h"
+#include "optimized_kernels/microkernels/resize-inl.h"
 #include "optimized_kernels/microkernels/window-inl.h"
 
 namespace assay::optimized::HWY_NAMESPACE {
@@ -51,6 +52,8 @@ constexpr KernelSet kKernels = {
     })},
     .softmax = softmax<false>,
     .log_softmax = softmax<true>,
+    .layer_norm = layer_norm,
+    .interpolate = interpolate,
     .transpose = transpose,
     .fma_peak = fma_peak,
 };

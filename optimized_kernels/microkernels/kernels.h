@@ -92,12 +92,16 @@ struct DepthwiseKernel {
 enum class Unary : std::uint8_t {
   kAbs,
   kCeil,
-  kClamp,  ///< To [alpha, beta].
+  kClamp,       ///< To [alpha, beta].
+  kCubicSwish,  ///< x sigmoid(alpha x + beta x³), as in the tanh form of GELU.
   kElu,
   kErf,
   kErfc,
   kExp,
   kFloor,
+  kGelu,
+  kHardSigmoid,  ///< relu6(x + 3) / 6.
+  kHardSwish,
   kLeakyRelu,  ///< With the slope alpha.
   kLog,
   kNeg,
@@ -109,6 +113,7 @@ enum class Unary : std::uint8_t {
   kSoftsign,
   kSqrt,
   kSquare,
+  kSwish,  ///< x sigmoid(alpha x).
   kTanh,
   kCount,
 };
@@ -169,8 +174,33 @@ struct ReduceKernel {
   void (*columns)(const ReduceArgs&);
 };
 
-/// Normalizes one row. `y` may be `x`.
-using SoftmaxFunction = void (*)(std::int64_t size, const float* x, float* y);
+/// Normalizes one row of x * sharpness, which must be positive. `y` may be `x`.
+using SoftmaxFunction = void (*)(std::int64_t size, const float* x, float* y, float sharpness);
+
+/// y = d / sqrt(mean(d²) + epsilon) * gain + offset for one row, where d is x - mean(x) if it
+/// `centres`, and else x. `y` may be `x`.
+struct LayerNormArgs {
+  std::int64_t size;
+  const float* x;
+  const float* gain;
+  const float* offset;
+  float* y;
+  float epsilon;
+  bool centres;
+};
+
+struct Blend {
+  std::array<std::int64_t, 2> offsets;
+  std::array<float, 2> weights;
+};
+
+/// y[i * size + j] = sum over k of blends[i].weights[k] * x[blends[i].offsets[k] + j].
+struct InterpolateArgs {
+  std::span<const Blend> blends;
+  std::int64_t size;
+  const float* x;
+  float* y;
+};
 
 /// y[j * y_stride + i] = x[i * x_stride + j], for 4-byte elements of any type.
 struct TransposeArgs {
@@ -203,6 +233,8 @@ struct KernelSet {
   KernelTable<Reduction, ReduceKernel> reduce;
   SoftmaxFunction softmax;
   SoftmaxFunction log_softmax;
+  void (*layer_norm)(const LayerNormArgs&);
+  void (*interpolate)(const InterpolateArgs&);
   void (*transpose)(const TransposeArgs&);
   /// Does nothing but multiply and add in registers, and returns how many flops that was.
   std::int64_t (*fma_peak)(std::int64_t rounds);

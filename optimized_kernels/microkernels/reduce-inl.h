@@ -1,5 +1,6 @@
 // Included by kernels.cc, once for each instruction set.
 
+#include "optimized_kernels/microkernels/gate-inl.h"
 #include "optimized_kernels/microkernels/math-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -85,20 +86,48 @@ void reduce_columns(const ReduceArgs& args) {
 }
 
 template <bool kLogarithm>
-HWY_FLATTEN void softmax(std::int64_t size, const float* x, float* y) {
+HWY_FLATTEN void softmax(std::int64_t size, const float* x, float* y, float sharpness) {
   const Vector largest = splat(reduce_row<Reduction::kMax>(size, x));
+  const auto shift = [&](Vector v) { return hn::Mul(hn::Sub(v, largest), splat(sharpness)); };
   Vector sums = zeros();
-  for_each_vector(size, [&](std::int64_t j, std::int64_t count) {
-    const Vector shifted = hn::Sub(load(x + j, count), largest);
-    const Vector weight = exp(shifted);
-    sums = hn::Add(sums, keep_first(weight, count, 0));
-    store(kLogarithm ? shifted : weight, y + j, count);
+  map_bundles(size, x, y, [&](const auto& values, std::int64_t count) {
+    const auto shifted = each(shift, values);
+    const auto weights = quick_exp(shifted);
+    ASSAY_UNROLL for (const Vector weight : weights.at) {
+      sums = hn::Add(sums, keep_first(weight, count, 0));
+    }
+    return kLogarithm ? shifted : weights;
   });
   const Vector sum = hn::SumOfLanes(kFloats, sums);
   const Vector scale = kLogarithm ? log(sum) : hn::Div(splat(1), sum);
   for_each_vector(size, [&](std::int64_t j, std::int64_t count) {
     const Vector value = load(y + j, count);
     store(kLogarithm ? hn::Sub(value, scale) : hn::Mul(value, scale), y + j, count);
+  });
+}
+
+HWY_FLATTEN inline void layer_norm(const LayerNormArgs& shared) {
+  const LayerNormArgs args = shared;  // A copy, which no store can alias.
+  const auto size = static_cast<float>(args.size);
+  const Vector mean =
+      splat(args.centres ? reduce_row<Reduction::kSum>(args.size, args.x) / size : 0);
+  // Squaring after the mean is gone keeps the variance accurate, however large the mean.
+  Vector squares = zeros();
+  map_bundles(args.size, args.x, args.y, [&](const auto& values, std::int64_t count) {
+    const auto centred = each([&](Vector v) { return hn::Sub(v, mean); }, values);
+    Vector part = zeros();
+    ASSAY_UNROLL for (const Vector v : centred.at) {
+      part = hn::MulAdd(keep_first(v, count, 0), keep_first(v, count, 0), part);
+    }
+    squares = hn::Add(squares, part);
+    return centred;
+  });
+  const float variance = combine_lanes<Reduction::kSum>(squares) / size;
+  const Vector scale = hn::Div(splat(1), hn::Sqrt(splat(variance + args.epsilon)));
+  for_each_vector(args.size, [&](std::int64_t j, std::int64_t count) {
+    const Vector normal = hn::Mul(load(args.y + j, count), scale);
+    store(hn::MulAdd(normal, load(args.gain + j, count), load(args.offset + j, count)), args.y + j,
+          count);
   });
 }
 

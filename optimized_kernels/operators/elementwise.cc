@@ -35,6 +35,12 @@ constexpr UnaryRow kUnaryRows[] = {
     {"Sqrt", {Unary::kSqrt}},
     {"Square", {Unary::kSquare}},
     {"Tanh", {Unary::kTanh}},
+    // Only rewrites make these.
+    {"CubicSwish", {Unary::kCubicSwish}},
+    {"Gelu", {Unary::kGelu}},
+    {"HardSigmoid", {Unary::kHardSigmoid}},
+    {"HardSwish", {Unary::kHardSwish}},
+    {"Swish", {Unary::kSwish}},
 };
 
 std::optional<Operator> make_unary(const Step& step, const Target& target) {
@@ -94,29 +100,33 @@ class Broadcast {
   Loop rows_;
 };
 
-template <Binary kFunction>
 std::optional<Operator> make_binary(const Step& step, const Target& target) {
   const Shape& result = step.output().shape;
   Shape b = step.input(1).shape;
   // Only a bias has a data format.
   if (is_channels_first(step)) b = join(b, Shape::filled(result.rank() - 2, 1));
-  return Operator{.run = Broadcast(kFunction, target, step.input(0).shape, b, result),
+  return Operator{.run = Broadcast(*binary_of(step), target, step.input(0).shape, b, result),
                   .in_place = {0, 1}};
 }
 
-constexpr OperatorDef kBinaryOperators[] = {
-    {"Add", DType::kFloat32, make_binary<Binary::kAdd>},
-    {"AddV2", DType::kFloat32, make_binary<Binary::kAdd>},
-    {"BiasAdd", DType::kFloat32, make_binary<Binary::kAdd>},
-    {"BiasAddV1", DType::kFloat32, make_binary<Binary::kAdd>},
-    {"Div", DType::kFloat32, make_binary<Binary::kDiv>},
-    {"Maximum", DType::kFloat32, make_binary<Binary::kMax>},
-    {"Minimum", DType::kFloat32, make_binary<Binary::kMin>},
-    {"Mul", DType::kFloat32, make_binary<Binary::kMul>},
-    {"Pow", DType::kFloat32, make_binary<Binary::kPow>},
-    {"RealDiv", DType::kFloat32, make_binary<Binary::kDiv>},
-    {"SquaredDifference", DType::kFloat32, make_binary<Binary::kSquaredDifference>},
-    {"Sub", DType::kFloat32, make_binary<Binary::kSub>},
+struct BinaryRow {
+  std::string_view op;
+  Binary function;
+};
+
+constexpr BinaryRow kBinaryRows[] = {
+    {"Add", Binary::kAdd},
+    {"AddV2", Binary::kAdd},
+    {"BiasAdd", Binary::kAdd},
+    {"BiasAddV1", Binary::kAdd},
+    {"Div", Binary::kDiv},
+    {"Maximum", Binary::kMax},
+    {"Minimum", Binary::kMin},
+    {"Mul", Binary::kMul},
+    {"Pow", Binary::kPow},
+    {"RealDiv", Binary::kDiv},
+    {"SquaredDifference", Binary::kSquaredDifference},
+    {"Sub", Binary::kSub},
 };
 
 }  // namespace
@@ -125,15 +135,24 @@ std::optional<Activation> activation_of(const Step& step) {
   for (const UnaryRow& row : kUnaryRows) {
     if (row.op != step.op) continue;
     Activation activation = row.activation;
-    if (activation.function == Unary::kLeakyRelu) activation.alpha = step.attribute<float>("alpha");
+    if (step.attributes.find("alpha")) activation.alpha = step.attribute<float>("alpha");
+    if (step.attributes.find("beta")) activation.beta = step.attribute<float>("beta");
     return activation;
+  }
+  return std::nullopt;
+}
+
+std::optional<Binary> binary_of(const Step& step) {
+  for (const BinaryRow& row : kBinaryRows) {
+    if (row.op == step.op) return row.function;
   }
   return std::nullopt;
 }
 
 std::span<const OperatorDef> elementwise_operators() {
   static const std::vector<OperatorDef> rows = [] {
-    std::vector<OperatorDef> all(std::begin(kBinaryOperators), std::end(kBinaryOperators));
+    std::vector<OperatorDef> all;
+    for (const BinaryRow& row : kBinaryRows) all.push_back({row.op, DType::kFloat32, make_binary});
     for (const UnaryRow& row : kUnaryRows) all.push_back({row.op, DType::kFloat32, make_unary});
     return all;
   }();

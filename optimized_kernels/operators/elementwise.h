@@ -9,4 +9,7 @@ namespace assay::optimized {
 /// The unary micro-kernel that computes the step's op, if there is one.
 std::optional<Activation> activation_of(const Step& step);
 
+/// The same, for a binary one.
+std::optional<Binary> binary_of(const Step& step);
+
 }  // namespace assay::optimized

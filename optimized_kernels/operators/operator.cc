@@ -16,9 +16,9 @@ std::size_t Operator::reserve_floats(std::int64_t count) {
 const OperatorDef* find_operator(std::string_view op) {
   static const auto index = [] {
     std::unordered_map<std::string_view, const OperatorDef*> rows;
-    for (const auto family :
-         {convolution_operators(), elementwise_operators(), gather_operators(), matmul_operators(),
-          movement_operators(), reduction_operators(), sliding_operators()}) {
+    for (const auto family : {chain_operators(), convolution_operators(), elementwise_operators(),
+                              gather_operators(), matmul_operators(), movement_operators(),
+                              reduction_operators(), resize_operators(), sliding_operators()}) {
       for (const OperatorDef& row : family) rows.emplace(row.op, &row);
     }
     return rows;

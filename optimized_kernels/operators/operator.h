@@ -67,12 +67,14 @@ struct OperatorDef {
 
 inline constexpr DTypeSet kFixedSizeTypes = kAnyType - DType::kString;
 
+std::span<const OperatorDef> chain_operators();
 std::span<const OperatorDef> convolution_operators();
 std::span<const OperatorDef> elementwise_operators();
 std::span<const OperatorDef> gather_operators();
 std::span<const OperatorDef> matmul_operators();
 std::span<const OperatorDef> movement_operators();
 std::span<const OperatorDef> reduction_operators();
+std::span<const OperatorDef> resize_operators();
 std::span<const OperatorDef> sliding_operators();
 
 /// Null if no family has a row for the op.

@@ -27,8 +27,10 @@ struct ReducePass {
   }
 };
 
-/// One pass for each run of neighbouring reduced axes, innermost first. There is at least one.
+/// Passes over the reduced axes, innermost first, with neighbours joined. There is at least one.
 std::vector<ReducePass> reduce_passes(const Shape& shape, const std::vector<bool>& reduced) {
+  // An image is summed row by row, so that each thread reads its own rows, and only once.
+  constexpr std::int64_t kLargeRow = 2048;
   std::vector<ReducePass> passes;
   std::int64_t outer = shape.element_count();
   std::int64_t inner = 1;
@@ -36,7 +38,8 @@ std::vector<ReducePass> reduce_passes(const Shape& shape, const std::vector<bool
     outer /= shape[axis];
     if (!reduced[axis]) {
       inner *= shape[axis];
-    } else if (!passes.empty() && passes.back().inner == inner) {
+    } else if (!passes.empty() && passes.back().inner == inner &&
+               (inner == 1 || passes.back().length * inner < kLargeRow)) {
       passes.back() = {outer, passes.back().length * shape[axis], inner};
     } else {
       passes.push_back({outer, shape[axis], inner});
@@ -70,10 +73,27 @@ std::optional<Operator> make_reduction(const Step& step, const Target& target) {
 template <SoftmaxFunction KernelSet::*kKernel>
 std::optional<Operator> make_softmax(const Step& step, const Target& target) {
   const std::int64_t length = step.output().shape.back();
-  const auto run = [target, length, rows = step.output().size() / length](const Buffers& buffers) {
+  const float sharpness = step.op == "ScaledSoftmax" ? step.attribute<float>("sharpness") : 1;
+  const auto run = [=, rows = step.output().size() / length](const Buffers& buffers) {
     parallel_for(target.threads, rows, 4 * length, [&](std::int64_t begin, std::int64_t end) {
       for (std::int64_t at = begin * length; at < end * length; at += length) {
-        (target.kernels->*kKernel)(length, buffers.input(0) + at, buffers.output() + at);
+        (target.kernels->*kKernel)(length, buffers.input(0) + at, buffers.output() + at, sharpness);
+      }
+    });
+  };
+  return Operator{.run = run, .in_place = {0}};
+}
+
+/// Its inputs are x, and a gain and an offset for each column.
+std::optional<Operator> make_layer_norm(const Step& step, const Target& target) {
+  const std::int64_t length = step.output().shape.back();
+  const auto run = [=, rows = step.output().size() / length,
+                    epsilon = step.attribute<float>("epsilon"),
+                    centres = step.attribute<bool>("centres")](const Buffers& buffers) {
+    parallel_for(target.threads, rows, 2 * length, [&](std::int64_t begin, std::int64_t end) {
+      for (std::int64_t at = begin * length; at < end * length; at += length) {
+        target.kernels->layer_norm({length, buffers.input(0) + at, buffers.input(1),
+                                    buffers.input(2), buffers.output() + at, epsilon, centres});
       }
     });
   };
@@ -81,10 +101,12 @@ std::optional<Operator> make_softmax(const Step& step, const Target& target) {
 }
 
 constexpr OperatorDef kReductionOperators[] = {
+    {"LayerNorm", DType::kFloat32, make_layer_norm},
     {"LogSoftmax", DType::kFloat32, make_softmax<&KernelSet::log_softmax>},
     {"Max", DType::kFloat32, make_reduction<Reduction::kMax>},
     {"Mean", DType::kFloat32, make_reduction<Reduction::kSum>},
     {"Min", DType::kFloat32, make_reduction<Reduction::kMin>},
+    {"ScaledSoftmax", DType::kFloat32, make_softmax<&KernelSet::softmax>},
     {"Softmax", DType::kFloat32, make_softmax<&KernelSet::softmax>},
     {"Sum", DType::kFloat32, make_reduction<Reduction::kSum>},
 };

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "graph/graph.h"
@@ -44,6 +45,19 @@ struct Fusion {
   std::vector<std::string> ops;
 };
 
+/// One elementwise op of a chain.
+struct Link {
+  /// An input of the step, or the result of an earlier link.
+  struct Operand {
+    bool is_link = false;
+    int index = 0;
+  };
+
+  std::variant<Activation, Binary> function;
+  std::vector<Operand> operands;
+};
+inline constexpr std::size_t kMostLinks = 16;
+
 /// One op of a program. Its operands are valid, and it has exactly the attributes of its op.
 struct Step {
   std::string name;
@@ -53,6 +67,8 @@ struct Step {
   std::vector<EdgePtr> inputs;
   std::vector<EdgePtr> outputs;
   Fusion fusion;
+  /// Of the op Chain, whose output is the result of the last.
+  std::vector<Link> chain;
 
   const Edge& input(int index) const { return *inputs[index]; }
   const Edge& output(int index = 0) const { return *outputs[index]; }

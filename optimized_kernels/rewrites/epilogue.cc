@@ -3,30 +3,10 @@
 #include <cmath>
 
 #include "optimized_kernels/operators/elementwise.h"
-#include "optimized_kernels/operators/fused_tail.h"
 #include "optimized_kernels/rewrites/rewrite.h"
 
 namespace assay::optimized {
 namespace {
-
-/// The product that makes input `side` of `step` for it alone, in the shape of its result.
-const Step* product_under(const Step& step, int side) {
-  const Step* product = sole_producer(step.input(side));
-  const bool fits =
-      product != nullptr && takes_fusion(*product) && step.input(side).shape == step.output().shape;
-  return fits ? product : nullptr;
-}
-
-Patch absorb(const Step& step, Step product) {
-  product.fusion.ops.push_back(step.op);
-  Patch patch(step);
-  return patch.returning({patch.add(std::move(product))});
-}
-
-bool is_addition(const Step& step) {
-  return step.op == "Add" || step.op == "AddV2" ||
-         (step.op.starts_with("BiasAdd") && !is_channels_first(step));
-}
 
 /// Makes the other operand of an addition the `slot` of the product's fusion, if `fits` agrees.
 template <class Fits>
@@ -36,33 +16,33 @@ std::optional<Patch> fuse_addend(const Step& step, std::optional<int> Fusion::*s
     const Step* product = product_under(step, side);
     if (product == nullptr) continue;
     const Fusion& done = product->fusion;
-    if (done.*slot || done.residual || done.activation || !fits(step.input(1 - side))) continue;
+    if (done.*slot || done.residual || done.activation || !fits(*product, step.input(1 - side)))
+      continue;
     Step fused = *product;
     fused.fusion.*slot = static_cast<int>(fused.inputs.size());
     fused.inputs.push_back(step.inputs[1 - side]);
-    return absorb(step, std::move(fused));
+    return Patch(step).absorbing(step, std::move(fused));
   }
   return std::nullopt;
 }
 
 std::optional<Patch> fuse_bias(const Step& step) {
-  return fuse_addend(step, &Fusion::bias, [&](const Edge& bias) {
-    const std::int64_t columns = step.output().shape.back();
-    return bias.size() == columns && (columns == 1 || bias.shape.back() == columns);
+  return fuse_addend(step, &Fusion::bias, [&](const Step& product, const Edge& bias) {
+    return bias.size() == product.output().shape.back() &&
+           repeats_whole(bias.shape, step.output().shape);
   });
 }
 
 std::optional<Patch> fuse_residual(const Step& step) {
-  return fuse_addend(step, &Fusion::residual,
-                     [&](const Edge& residual) { return residual.size() == step.output().size(); });
+  return fuse_addend(step, &Fusion::residual, [&](const Step&, const Edge& residual) {
+    return residual.size() == step.output().size();
+  });
 }
 
 /// What `step` does to its input `side`, if that is an activation or a bound.
 std::optional<Activation> activation_on(const Step& step, int side) {
   if (step.op != "Maximum" && step.op != "Minimum") return activation_of(step);
-  const std::optional<Tensor>& operand = step.input(1 - side).constant;
-  if (!operand || operand->size() != 1) return std::nullopt;
-  const float bound = operand->data<float>()[0];
+  const float bound = scalar_of(step.input(1 - side)).value_or(NAN);
   if (std::isnan(bound)) return std::nullopt;
   return step.op == "Maximum" ? Activation{Unary::kClamp, bound, kInfinity}
                               : Activation{Unary::kClamp, -kInfinity, bound};
@@ -80,7 +60,7 @@ std::optional<Patch> fuse_activation(const Step& step) {
     }
     Step fused = *product;
     fused.fusion.activation = activation;
-    return absorb(step, std::move(fused));
+    return Patch(step).absorbing(step, std::move(fused));
   }
   return std::nullopt;
 }

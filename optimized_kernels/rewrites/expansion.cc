@@ -1,8 +1,10 @@
 // Rewrites that spell a composite op as its formula.
 
+#include "graph/limits.h"
 #include "optimized_kernels/program/semantics.h"
 #include "optimized_kernels/rewrites/rewrite.h"
 #include "reference_kernels/ops/einsum_spec.h"
+#include "reference_kernels/ops/window.h"
 
 namespace assay::optimized {
 namespace {
@@ -15,10 +17,6 @@ std::optional<Patch> expand_add_n(const Step& step) {
     sum = patch.add("AddV2", {sum, term});
   }
   return patch.returning({sum});
-}
-
-bool is_batch_norm(std::string_view op) {
-  return op == "FusedBatchNorm" || op == "FusedBatchNormV2" || op == "FusedBatchNormV3";
 }
 
 /// The estimate that a training step leaves in place of input `old`.
@@ -108,16 +106,51 @@ std::optional<Patch> expand_einsum(const Step& step) {
       {relabel(patch, patch.reshape(product, spec.sizes_of(result)), result, spec.output)});
 }
 
+/// One matrix product gives the patch that each pixel adds to the result, with no zero to multiply.
+std::optional<Patch> expand_transposed_convolution(const Step& step) {
+  if (step.op != "Conv2DBackpropInput" || step.output().dtype != DType::kFloat32 ||
+      step.output().size() == 0 || step.input(1).size() == 0 || step.input(2).size() == 0) {
+    return std::nullopt;
+  }
+  const reference::Window window = resolve_step(
+      step, [](const reference::Operands& in) { return transposed_convolution_window(in, 2); });
+  const std::int64_t depth = window.output_channels;
+  const std::int64_t pixels = step.input(2).size() / depth;
+  const std::int64_t patch_size = step.input(1).size() / depth;
+  if (window.groups != 1 || pixels > size_limit() / std::int64_t{sizeof(float)} / patch_size) {
+    return std::nullopt;
+  }
+
+  Patch patch(step);
+  const Shape channels_last = {0, 1, 2, 3};
+  const Shape layout = window.channels_first ? Shape{0, 3, 1, 2} : channels_last;
+  const EdgePtr image = relabel(patch, step.inputs[2], layout, channels_last);
+  const EdgePtr products = patch.add(
+      "MatMul",
+      {patch.reshape(image, {pixels, depth}), patch.reshape(step.inputs[1], {patch_size, depth})},
+      {{"transpose_b", true}});
+  const auto list = [](const Shape& values) { return std::vector(values.begin(), values.end()); };
+  const EdgePtr result = patch.add_own(
+      "OverlapAdd",
+      {patch.reshape(products, join(image->shape.first(3), step.input(1).shape.first(3)))},
+      {window.batch, window.input[0], window.input[1], window.input_channels},
+      {{"strides", list(window.strides)},
+       {"dilations", list(window.dilations)},
+       {"padding", list(window.pad_before)}});
+  return patch.returning({relabel(patch, result, channels_last, layout)});
+}
+
 constexpr Rewrite kExpansionRewrites[] = {
     {"expand_add_n", Stage::kExpand, expand_add_n},
     {"expand_batch_norm", Stage::kExpand, expand_batch_norm},
     {"expand_einsum", Stage::kExpand, expand_einsum},
+    {"expand_transposed_convolution", Stage::kExpand, expand_transposed_convolution},
 };
 
 }  // namespace
 
 bool is_expanded(std::string_view op) {
-  return op == "AddN" || op == "Einsum" || is_batch_norm(op);
+  return op == "AddN" || op == "Conv2DBackpropInput" || op == "Einsum" || is_batch_norm(op);
 }
 
 std::span<const Rewrite> expansion_rewrites() { return kExpansionRewrites; }

@@ -19,6 +19,13 @@ EdgePtr Patch::add(Step step) {
   return steps.emplace_back(std::move(step)).outputs.at(0);
 }
 
+EdgePtr Patch::add_own(std::string op, std::vector<EdgePtr> inputs, Shape shape,
+                       Attributes attributes) {
+  auto output = std::make_shared<Edge>(Edge{name, DType::kFloat32, std::move(shape)});
+  steps.push_back({name, std::move(op), std::move(attributes), std::move(inputs), {output}});
+  return output;
+}
+
 EdgePtr Patch::reshape(const EdgePtr& x, const Shape& shape) {
   return x->shape == shape ? x : add("Reshape", {x, integers(shape)});
 }
@@ -34,6 +41,9 @@ Patch&& Patch::returning(std::vector<EdgePtr> edges) {
   return std::move(*this);
 }
 
-const Step* sole_producer(const Edge& edge) { return edge.uses == 1 ? edge.producer : nullptr; }
+Patch&& Patch::absorbing(const Step& replaced, Step producer) {
+  producer.fusion.ops.push_back(replaced.op);
+  return returning({reshape(add(std::move(producer)), replaced.output().shape)});
+}
 
 }  // namespace assay::optimized

@@ -17,6 +17,10 @@ struct Patch {
   /// Adds a changed copy of an existing step, whose outputs keep their dtypes and shapes.
   EdgePtr add(Step step);
 
+  /// Adds a float32 op that only this runtime has, and so must have an operator that takes it.
+  EdgePtr add_own(std::string op, std::vector<EdgePtr> inputs, Shape shape,
+                  Attributes attributes = {});
+
   /// Adds a Reshape, unless `x` has the shape already.
   EdgePtr reshape(const EdgePtr& x, const Shape& shape);
 
@@ -27,13 +31,12 @@ struct Patch {
 
   /// Sets what stands for the old step's outputs. Unused ones at the end may be left out.
   Patch&& returning(std::vector<EdgePtr> edges);
+  /// Ends the patch with `producer`, a changed copy of a step that now does `replaced` as well.
+  Patch&& absorbing(const Step& replaced, Step producer);
 
   std::string name;
   std::list<Step> steps;
   std::vector<EdgePtr> results;
 };
-
-/// The step that makes `edge`, if nothing but one operand uses it, and so a patch may absorb it.
-const Step* sole_producer(const Edge& edge);
 
 }  // namespace assay::optimized

@@ -65,7 +65,9 @@ class RewritePass {
 std::vector<Rewrite> rewrites_except(std::span<const std::string> disabled) {
   std::vector<Rewrite> rewrites;
   std::vector<std::string_view> names;
-  for (const auto family : {expansion_rewrites(), layout_rewrites(), epilogue_rewrites()}) {
+  for (const auto family :
+       {normalization_rewrites(), expansion_rewrites(), layout_rewrites(), activation_rewrites(),
+        folding_rewrites(), epilogue_rewrites(), chain_rewrites()}) {
     for (const Rewrite& rewrite : family) {
       names.push_back(rewrite.name);
       if (std::count(disabled.begin(), disabled.end(), rewrite.name) == 0) {
@@ -82,7 +84,7 @@ std::vector<Rewrite> rewrites_except(std::span<const std::string> disabled) {
 }
 
 void apply_rewrites(Program& program, std::span<const Rewrite> rewrites) {
-  for (const Stage stage : {Stage::kExpand, Stage::kFuse}) {
+  for (const Stage stage : {Stage::kExpand, Stage::kRecognize, Stage::kFuse, Stage::kChain}) {
     RewritePass(program, rewrites, stage).run();
   }
 }

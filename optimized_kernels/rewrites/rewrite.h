@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "optimized_kernels/program/program.h"
+#include "optimized_kernels/rewrites/match.h"
 #include "optimized_kernels/rewrites/patch.h"
 
 namespace assay::optimized {
@@ -14,8 +15,10 @@ namespace assay::optimized {
 /// Each stage sweeps the whole program before the next starts, so that a later stage's small
 /// patterns cannot break up an earlier stage's large ones.
 enum class Stage {
-  kExpand,  ///< Spells an op in terms of those that have operators.
-  kFuse,    ///< Merges neighbours.
+  kExpand,     ///< Spells an op in terms of those that have operators.
+  kRecognize,  ///< Finds a function that is spelt in several ops.
+  kFuse,       ///< Merges neighbours into a layer.
+  kChain,      ///< Joins the elementwise ops that are left.
 };
 
 struct Rewrite {
@@ -26,9 +29,13 @@ struct Rewrite {
   std::optional<Patch> (*match)(const Step&);
 };
 
-std::span<const Rewrite> expansion_rewrites();
+std::span<const Rewrite> activation_rewrites();
+std::span<const Rewrite> chain_rewrites();
 std::span<const Rewrite> epilogue_rewrites();
+std::span<const Rewrite> expansion_rewrites();
+std::span<const Rewrite> folding_rewrites();
 std::span<const Rewrite> layout_rewrites();
+std::span<const Rewrite> normalization_rewrites();
 
 /// Whether one of expansion_rewrites() takes the op.
 bool is_expanded(std::string_view op);

@@ -37,7 +37,7 @@ TEST(ControlFlow, ACallIsInlined) {
                            {"Tout", std::vector{DType::kFloat32}}};
   const std::string y =
       g.op("PartitionedCall", {g.op("PartitionedCall", {g.input({3})}, call)}, call);
-  EXPECT_THAT(g.steps({y}), ElementsAre("Neg", "Neg"));
+  EXPECT_THAT(g.steps({y}), ElementsAre("Chain+Neg+Neg"));
   g.expect_agreement({y});
 }
 

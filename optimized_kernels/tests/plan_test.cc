@@ -91,8 +91,9 @@ TEST(Plan, AChainWorksInPlaceButSparesWhatIsReadLater) {
   std::string y = kept;
   for (int i = 0; i < 5; ++i) y = g.op("Tanh", {y});
   y = g.op("Sub", {y, kept});
-  EXPECT_EQ(g.runtime({y}).describe(g.inputs).arena_bytes, 2 * 16 * sizeof(float));
-  g.expect_agreement({y});
+  const Options apart{.disabled_rewrites = {"fuse_chain"}};
+  EXPECT_EQ(g.runtime({y}, apart).describe(g.inputs).arena_bytes, 2 * 16 * sizeof(float));
+  g.expect_agreement({y}, 0, apart);
 }
 
 TEST(Plan, ALongChainNeedsNoDeepStack) {

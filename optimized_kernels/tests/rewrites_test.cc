@@ -1,41 +1,18 @@
-#include "optimized_kernels/tests/test_graph.h"
+#include "optimized_kernels/tests/rewrites_fixture.h"
 
 namespace assay::optimized {
 namespace {
 
 using namespace std::string_literals;
 
-/// Each test shows that a rewrite fires, that it declines a near miss, and that the reference
-/// agrees either way.
-class Rewrites : public testing::Test, protected TestGraph {
- protected:
-  /// A [4,4] product.
-  std::string product() { return op("MatMul", {input({4, 3}), weights({3, 4})}); }
-
-  /// Keeps the shape [1,4,4,4].
-  std::string convolve(const std::string& x, const std::string& format,
-                       const std::string& name = "Conv2D") {
-    return op(name, {x, weights({3, 3, 4, name == "Conv2D" ? 4 : 1})},
-              {{"strides", Integers{1, 1, 1, 1}}, {"padding", "SAME"s}, {"data_format", format}});
-  }
-
-  void expect_steps(const Names& fetches, const Names& expected, const Names& disabled = {}) {
-    const Options options{.disabled_rewrites = disabled};
-    EXPECT_EQ(steps(fetches, options), expected);
-    const auto is_borrowed = [](const std::string& step) { return step.starts_with("reference"); };
-    expect_agreement(fetches, std::count_if(expected.begin(), expected.end(), is_borrowed),
-                     options);
-  }
-};
-
 TEST_F(Rewrites, FuseBias) {
-  const std::string y = op("BiasAdd", {product(), weights({4})});
+  const std::string y = op("BiasAdd", {product(), input({4})});
   expect_steps({y}, {"MatMul+BiasAdd"});
   expect_steps({y}, {"MatMul", "BiasAdd"}, {"fuse_bias"});
   expect_steps({op("AddV2", {input({1, 4}), product()})}, {"MatMul+AddV2"});
 
   expect_steps({op("AddV2", {product(), weights({4, 1})})}, {"MatMul", "AddV2"});
-  expect_steps({op("AddV2", {product(), weights({1, 1, 4})})}, {"MatMul", "AddV2"});
+  expect_steps({op("AddV2", {product(), weights({1, 1, 4})})}, {"MatMul+AddV2", "Reshape"});
   expect_steps({op("BiasAdd", {op("Relu", {product()}), weights({4})})},
                {"MatMul+Relu", "BiasAdd"});
   expect_steps({op("BiasAdd", {convolve(input({1, 4, 4, 4}), "NHWC"), weights({4})},
@@ -56,7 +33,6 @@ TEST_F(Rewrites, FuseResidual) {
 }
 
 TEST_F(Rewrites, FuseActivation) {
-  const auto scalar = [&](float value) { return constant(Tensor::scalar(value)); };
   expect_steps({op("Relu6", {product()})}, {"MatMul+Relu6"});
   expect_steps({op("Minimum", {scalar(0.25), op("Maximum", {product(), scalar(-0.5)})})},
                {"MatMul+Maximum+Minimum"});
@@ -91,7 +67,7 @@ TEST_F(Rewrites, ExpandBatchNorm) {
          {"exponential_avg_factor", format == "NHWC" ? 1.0f : 0.25f}});
   };
   for (const std::string format : {"NHWC", "NCHW"}) {
-    expect_steps({normalize(false, format)}, {"Sub", "Mul", "AddV2"});
+    expect_steps({normalize(false, format)}, {"Sub", "Mul", "AddV2"}, {"fuse_chain"});
     for (const bool training : {false, true}) {
       const std::string y = normalize(training, format);
       expect_agreement({y, y + ":1", y + ":2", y + ":3", y + ":4", y + ":5"});
@@ -116,10 +92,46 @@ TEST_F(Rewrites, ExpandEinsum) {
 }
 
 TEST_F(Rewrites, ExpandAddN) {
-  expect_steps({op("AddN", {input({3}), input({3}), input({3})})}, {"AddV2", "AddV2"});
+  expect_steps({op("AddN", {input({3}), input({3}), input({3})})}, {"Chain+AddV2+AddV2"});
   expect_steps({op("AddN", {input({3})})}, {});
   const std::string count = feed(Tensor::scalar(2));
   expect_steps({op("AddN", {count, count})}, {"reference AddN"});
+}
+
+TEST_F(Rewrites, ExpandTransposedConvolution) {
+  const auto spread = [&](const Shape& result, const Shape& filter, const Shape& image,
+                          Attributes attributes) {
+    attributes.set("padding", "SAME"s);
+    return op("Conv2DBackpropInput", {integers(result), weights(filter), input(image)}, attributes);
+  };
+  const Attributes doubling = {{"strides", Integers{1, 2, 2, 1}}};
+  expect_steps({spread({2, 6, 7, 3}, {3, 5, 3, 2}, {2, 3, 4, 2}, doubling)},
+               {"Reshape", "MatMul", "Reshape", "OverlapAdd"});
+  expect_agreement({spread({1, 6, 7, 3}, {1, 1, 3, 2}, {1, 3, 4, 2}, doubling),
+                    spread({1, 3, 5, 6}, {2, 3, 3, 2}, {1, 2, 5, 6},
+                           {{"strides", Integers{1, 1, 1, 1}},
+                            {"dilations", Integers{1, 1, 3, 2}},
+                            {"data_format", "NCHW"s}})});
+
+  expect_steps({spread({1, 6, 7, 6}, {3, 3, 3, 2}, {1, 3, 4, 2}, doubling)},
+               {"reference Conv2DBackpropInput"});
+}
+
+TEST_F(Rewrites, FuseChain) {
+  const std::string x = input({7, 31, 5});
+  const std::string affine = op("Sub", {scalar(2), times(x, input({5}))});
+  const std::string mish = times(affine, op("Tanh", {op("Softplus", {affine})}));
+  expect_steps({plus(mish, times(weights({31, 5}), x))},
+               {"Chain+Mul+Mul+Sub+Softplus+Tanh+Mul+AddV2"});
+  std::string long_chain = x;
+  for (int i = 0; i < 17; ++i) long_chain = op("Neg", {long_chain});
+  EXPECT_THAT(steps({long_chain}), testing::ElementsAre(testing::StartsWith("Chain+Neg"), "Neg"));
+  expect_agreement({long_chain});
+
+  const std::string fetched = op("Neg", {x});
+  expect_steps({op("Abs", {fetched}), fetched}, {"Neg", "Abs"});
+  expect_steps({times(op("Neg", {x}), input({31, 1}))}, {"Neg", "Mul"});
+  expect_steps({times(x, op("Neg", {input({5})}))}, {"Neg", "Mul"});
 }
 
 }  // namespace

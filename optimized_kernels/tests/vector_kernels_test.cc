@@ -16,7 +16,13 @@ constexpr double kSmallestStep = std::numeric_limits<float>::denorm_min();
 struct Truth {
   double value;
   double epsilons = 0;
+  double slack = 0;  ///< A further, absolute error.
 };
+
+/// x * gate, for a gate in [0, 1] that is right to 2ε.
+Truth gated_truth(double x, double gate) {
+  return {x * gate, 1, std::isfinite(x) ? 2 * kEpsilon * std::abs(x) : 0};
+}
 
 Truth unary_truth(Unary function, double x) {
   switch (function) {
@@ -26,6 +32,8 @@ Truth unary_truth(Unary function, double x) {
       return {std::ceil(x)};
     case Unary::kClamp:
       return {std::clamp<double>(x, kAlpha, kBeta)};
+    case Unary::kCubicSwish:
+      return gated_truth(x, 1 / (1 + std::exp(-x * (kAlpha + kBeta * x * x))));
     case Unary::kElu:
       return {x > 0 ? x : std::expm1(x), 4};
     case Unary::kErf:
@@ -37,6 +45,12 @@ Truth unary_truth(Unary function, double x) {
       return {std::exp(x), 2};
     case Unary::kFloor:
       return {std::floor(x)};
+    case Unary::kGelu:
+      return gated_truth(x, std::erfc(-x / std::sqrt(2.0)) / 2);
+    case Unary::kHardSigmoid:
+      return {std::clamp(x + 3, 0.0, 6.0) / 6, 2};
+    case Unary::kHardSwish:
+      return {x * std::clamp(x + 3, 0.0, 6.0) / 6, 2};
     case Unary::kLeakyRelu:
       return {x > 0 ? x : kAlpha * x, 1};
     case Unary::kLog:
@@ -59,6 +73,8 @@ Truth unary_truth(Unary function, double x) {
       return {std::sqrt(x), 1};
     case Unary::kSquare:
       return {x * x, 1};
+    case Unary::kSwish:
+      return gated_truth(x, 1 / (1 + std::exp(-kAlpha * x)));
     case Unary::kTanh:
       return {std::tanh(x), 4};
     case Unary::kCount:
@@ -92,8 +108,9 @@ Truth binary_truth(Binary function, double a, double b) {
 }
 
 testing::AssertionResult is_true(float actual, Truth truth) {
-  return is_close(actual, truth.value,
-                  truth.epsilons * (kEpsilon * std::abs(truth.value) + kSmallestStep));
+  return is_close(
+      actual, truth.value,
+      truth.epsilons * (kEpsilon * std::abs(truth.value) + kSmallestStep) + truth.slack);
 }
 
 void check_unary(const KernelSet& kernels, const GuardedFloats& x, const GuardedFloats& y) {
@@ -197,8 +214,8 @@ TEST_P(Microkernel, Softmax) {
       const GuardedFloats log_y = floats(size);
       for (int64_t i = 0; i < size; ++i) x[i] -= 500;
       x[size - 1] = last;
-      kernels().softmax(size, x.data(), y.data());
-      kernels().log_softmax(size, x.data(), log_y.data());
+      kernels().softmax(size, x.data(), y.data(), 1);
+      kernels().log_softmax(size, x.data(), log_y.data(), 1);
       const double largest = reduce_truth(Reduction::kMax, x.data(), size, 1);
       double sum = 0;
       for (int64_t i = 0; i < size; ++i) sum += std::exp(x[i] - largest);
@@ -207,6 +224,43 @@ TEST_P(Microkernel, Softmax) {
         EXPECT_TRUE(is_true(y[i], {std::exp(logarithm), 8})) << size << " ending in " << last;
         EXPECT_TRUE(is_close(log_y[i], logarithm, 4 * kEpsilon * (1 - logarithm))) << size;
       }
+    }
+  }
+}
+
+TEST_P(Microkernel, LayerNorm) {
+  for (const int64_t size : sizes()) {
+    for (const bool centres : {false, true}) {
+      const GuardedFloats x = floats(size);
+      const GuardedFloats gain = floats(size);
+      const GuardedFloats offset = floats(size);
+      const GuardedFloats y = floats(size);
+      // The mean of the squares less the square of the mean would leave no digit of the variance.
+      constexpr float kMean = 4096;
+      for (int64_t i = 0; i < size; ++i) x[i] += kMean;
+      kernels().layer_norm({size, x.data(), gain.data(), offset.data(), y.data(), 0.5, centres});
+      const auto count = static_cast<double>(size);
+      const double mean = centres ? reduce_truth(Reduction::kSum, x.data(), size, 1) / count : 0;
+      double variance = 0;
+      for (int64_t i = 0; i < size; ++i) variance += (x[i] - mean) * (x[i] - mean) / count;
+      for (int64_t i = 0; i < size; ++i) {
+        const double expected = (x[i] - mean) / std::sqrt(variance + 0.5) * gain[i] + offset[i];
+        EXPECT_TRUE(is_close(y[i], expected, 4 * kEpsilon * (centres ? kMean : 1))) << size;
+      }
+    }
+  }
+}
+
+TEST_P(Microkernel, Interpolate) {
+  for (const int64_t size : sizes()) {
+    const GuardedFloats x = floats(2 * size);
+    const GuardedFloats y = floats(2 * size);
+    x.add_specials();
+    const Blend blends[] = {{{0, size}, {0.25, 0.75}}, {{size, size}, {1, 0}}};
+    kernels().interpolate({blends, size, x.data(), y.data()});
+    for (int64_t j = 0; j < size; ++j) {
+      EXPECT_TRUE(is_close(y[j], 0.25 * x[j] + 0.75 * x[size + j], kEpsilon)) << size;
+      EXPECT_TRUE(is_close(y[size + j], x[size + j] + 0.0 * x[size + j], 0)) << size;
     }
   }
 }

@@ -1,0 +1,75 @@
+// The rewrite that joins what elementwise ops are left into one pass over memory.
+
+#include "optimized_kernels/operators/elementwise.h"
+#include "optimized_kernels/rewrites/rewrite.h"
+
+namespace assay::optimized {
+namespace {
+
+/// The step as links. None unless it is elementwise and each input repeats whole.
+std::vector<Link> links_of(const Step& step) {
+  if (!step.chain.empty()) return step.chain;
+  std::vector<Link> links;
+  if (const std::optional<Activation> activation = activation_of(step)) {
+    links.push_back({*activation, {{.index = 0}}});
+  } else if (const std::optional<Binary> function = binary_of(step)) {
+    links.push_back({*function, {{.index = 0}, {.index = 1}}});
+  }
+  const auto fits = [&](const EdgePtr& x) { return repeats_whole(x->shape, step.output().shape); };
+  if (links.empty() || !has_float_operands(step) || is_channels_first(step) ||
+      !std::all_of(step.inputs.begin(), step.inputs.end(), fits)) {
+    return {};
+  }
+  return links;
+}
+
+/// Appends the links of `step` to `chain`. They read `joint`, if any, from the link before them.
+void append_links(Step& chain, const Step& step, const EdgePtr& joint) {
+  const int first = static_cast<int>(chain.chain.size());
+  for (Link link : links_of(step)) {
+    for (Link::Operand& operand : link.operands) {
+      if (operand.is_link) {
+        operand.index += first;
+      } else if (const EdgePtr& input = step.inputs[operand.index]; input == joint) {
+        operand = {.is_link = true, .index = first - 1};
+      } else {
+        const auto known = std::find(chain.inputs.begin(), chain.inputs.end(), input);
+        operand.index = static_cast<int>(known - chain.inputs.begin());
+        if (known == chain.inputs.end()) chain.inputs.push_back(input);
+      }
+    }
+    chain.chain.push_back(std::move(link));
+  }
+  std::vector<std::string>& ops = chain.fusion.ops;
+  if (step.chain.empty()) ops.push_back(step.op);
+  ops.insert(ops.end(), step.fusion.ops.begin(), step.fusion.ops.end());
+}
+
+std::optional<Patch> fuse_chain(const Step& step) {
+  const std::size_t own_links = links_of(step).size();
+  if (own_links == 0) return std::nullopt;
+  for (const EdgePtr& input : step.inputs) {
+    if (input->producer == nullptr || input->size() != step.output().size() ||
+        input->uses != std::count(step.inputs.begin(), step.inputs.end(), input)) {
+      continue;
+    }
+    const std::size_t more_links = links_of(*input->producer).size();
+    if (more_links == 0 || own_links + more_links > kMostLinks) continue;
+    Step chain{.name = step.name, .op = "Chain", .outputs = step.outputs};
+    append_links(chain, *input->producer, nullptr);
+    append_links(chain, step, input);
+    Patch patch(step);
+    return patch.returning({patch.add(std::move(chain))});
+  }
+  return std::nullopt;
+}
+
+constexpr Rewrite kChainRewrites[] = {
+    {"fuse_chain", Stage::kChain, fuse_chain},
+};
+
+}  // namespace
+
+std::span<const Rewrite> chain_rewrites() { return kChainRewrites; }
+
+}  // namespace assay::optimized
