@@ -4,7 +4,6 @@
 #include <unordered_map>
 
 #include "harness/reduce/trial.h"
-#include "reference_kernels/support.h"
 
 namespace assay::harness {
 namespace {
@@ -25,10 +24,22 @@ std::vector<bool> find_outermost_steps(const reference::Program& program) {
   return is_outermost;
 }
 
+/// It goes by no signature, since an unpruned function may hold ops that Assay lacks.
+std::vector<std::string> possible_callees(const Node& node) {
+  std::vector<std::string> names = {node.op};  // Old graphs call a function by its name.
+  for (const auto& attribute : node.attributes) {
+    if (const auto* one = std::get_if<FunctionName>(&attribute.second)) names.push_back(one->name);
+    if (const auto* list = std::get_if<std::vector<FunctionName>>(&attribute.second)) {
+      for (const FunctionName& function : *list) names.push_back(function.name);
+    }
+  }
+  return names;
+}
+
 void copy_called_functions(std::span<const Node> nodes, const FunctionLibrary& from,
                            FunctionLibrary& to) {
   for (const Node& node : nodes) {
-    for (const std::string& name : reference::called_functions(node)) {
+    for (const std::string& name : possible_callees(node)) {
       const auto function = from.find(name);
       if (function != from.end() && to.insert(*function).second) {
         copy_called_functions(function->second.nodes, from, to);
@@ -143,6 +154,7 @@ Node Dissection::copy_of(int position) const {
   if (original.op == "Assert") return copy;  // Pruning may have changed its inputs.
   // As the file had them, since a backend may get a default wrong; but colocation names other
   // nodes.
+  copy.op = original.op;
   copy.attributes = {};
   for (const auto& [name, value] : original.attributes) {
     if (name != "_class" && !std::holds_alternative<Error>(value)) copy.attributes.set(name, value);

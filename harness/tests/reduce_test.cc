@@ -167,6 +167,21 @@ TEST(Reduce, KeepsALoopWhole) {
   EXPECT_THAT(after.piece.job.inputs, ElementsAre(Tensor::scalar(192.0F)));
 }
 
+TEST(Reduce, KeepsAFunctionThatIsCalledByItsName) {
+  Graph graph{{{"x", "Placeholder", {}, {}, {{"dtype", DType::kFloat32}}},
+               {"call", "negate", {{"x"}}},
+               {"y", "Square", {{"call"}}}}};
+  graph.functions["negate"] = {.inputs = {{"a", DType::kFloat32}},
+                               .outputs = {{"b", DType::kFloat32}},
+                               .nodes = {{"neg", "Neg", {{"a"}}}, {"unread", "NoSuchOp"}},
+                               .results = {{"neg", 0, "y"}}};
+  const Case test = make_reference_case(
+      graph, {.feeds = {{"x"}}, .inputs = {Tensor::scalar(3.0F)}, .fetches = {{"y"}}},
+      kReduceTimeout);
+  EXPECT_THAT(names_in(reduce_fault(test, {{"call"}, Outcome::Kind::kCrashed})),
+              ElementsAre("call"));
+}
+
 TEST(Reduce, FindsTheNodeThatShouldHaveBeenRejected) {
   api::GraphBuilder graph;
   const api::Output x = graph.placeholder("x", DType::kInt32);
