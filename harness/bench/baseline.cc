@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "graph/fail.h"
-#include "harness/files.h"
+#include "graph/files.h"
 #include "reports/speed/session_json.h"
 
 namespace assay::harness::bench {

@@ -1,8 +1,8 @@
+#include "graph/files.h"
 #include "harness/bench/benchmarking.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/console.h"
 #include "harness/cli/shared_flags.h"
-#include "harness/files.h"
 #include "reports/speed/session_json.h"
 #include "reports/speed/session_text.h"
 
@@ -49,9 +49,9 @@ reports::speed::Session time_with_progress(const BenchFlags& flags) {
 }
 
 ExitStatus time_suites(const BenchFlags& flags) {
-  if (flags.json) harness::check_writable(*flags.json);
+  if (flags.json) check_writable(*flags.json);
   const reports::speed::Session session = time_with_progress(flags);
-  if (flags.json) harness::write_file(*flags.json, reports::speed::render_session_json(session));
+  if (flags.json) write_file(*flags.json, reports::speed::render_session_json(session));
   print(reports::speed::render_session_text(session));
   if (has_bad_news(session, flags)) return kFailures;
   if (!session.baseline.empty() && session.changes.empty()) {

@@ -7,7 +7,7 @@
 #include "backends/optimized_backend.h"
 #include "backends/serve.h"
 #include "backends/stopwatch.h"
-#include "harness/files.h"
+#include "graph/files.h"
 
 namespace assay::backends {
 namespace {
@@ -64,7 +64,7 @@ class SlowedBackend : public Backend {
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
   assay::backends::serve([&] {
-    return std::make_unique<assay::backends::SlowedBackend>(assay::harness::read_file(argv[1]),
+    return std::make_unique<assay::backends::SlowedBackend>(assay::read_file(argv[1]),
                                                             std::stod(argv[2]));
   });
 }
