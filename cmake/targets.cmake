@@ -48,6 +48,10 @@ function(assay_add_command_tests)
     add_test(NAME ${name} COMMAND ${ASSAY_PYTEST} --quiet -p no:cacheprovider ${script})
     set_tests_properties(${name} PROPERTIES LABELS command ENVIRONMENT
                                             ASSAY_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+    if(name MATCHES "_in_browser$")
+      # pytest exits 5 if the whole file is skipped.
+      set_tests_properties(${name} PROPERTIES LABELS "command;browser" SKIP_RETURN_CODE 5)
+    endif()
   endforeach()
 endfunction()
 

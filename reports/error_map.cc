@@ -12,7 +12,7 @@ using Offsets = std::span<const std::int64_t>;
 
 constexpr std::int64_t kMostBins = 32;
 /// A pattern is named only if scattered errors would form it less often than this.
-constexpr double kMostChance = 0.05;
+constexpr double kMostChance = 0.01;
 
 /// One axis of a tensor, cut into at most kMostBins bins of equal width, but for the last.
 struct BinnedAxis {

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
-#include <sstream>
 
+#include "reports/failure_groups.h"
+#include "reports/phrases.h"
 #include "reports/tally.h"
 #include "reports/text.h"
 
@@ -18,8 +18,8 @@ enum class Color { kRed = 31, kGreen = 32, kYellow = 33 };
 
 class TerminalRenderer {
  public:
-  TerminalRenderer(const Report& report, bool use_color)
-      : report_(report), tallies_(tally(report)), use_color_(use_color) {
+  TerminalRenderer(const Report& report, const TerminalOptions& options)
+      : report_(report), tallies_(tally(report)), options_(options) {
     for (const Status status : kStatuses) {
       const bool occurs = std::any_of(tallies_.overall.begin(), tallies_.overall.end(),
                                       [&](const Tally& tally) { return tally.count(status) > 0; });
@@ -28,10 +28,7 @@ class TerminalRenderer {
   }
 
   std::string render() const {
-    std::string text = table();
-    for (const Result& result : report_.results) {
-      if (result.status != Status::kPass && !result.expected) text += "\n" + details(result);
-    }
+    std::string text = table() + failures();
     for (const std::string& entry : report_.stale_expectations) {
       text += fmt::format("\n{} {}\n", paint("stale", Color::kRed), printable(entry));
     }
@@ -44,7 +41,7 @@ class TerminalRenderer {
 
  private:
   std::string paint(std::string_view text, Color color) const {
-    if (!use_color_) return std::string(text);
+    if (!options_.use_color) return std::string(text);
     return fmt::format("\x1b[1;{}m{}\x1b[0m", static_cast<int>(color), text);
   }
 
@@ -82,38 +79,45 @@ class TerminalRenderer {
     return format_table(rows, 2);
   }
 
-  std::string details(const Result& result) const {
-    std::string text = fmt::format(
-        "{} {}/{} on {}\n",
-        paint(to_string(result.status), result.is_acceptable() ? Color::kYellow : Color::kRed),
-        printable(result.suite), printable(result.case_name), printable(result.backend));
-    std::istringstream message(result.message);
-    for (std::string line; std::getline(message, line);)
-      text += fmt::format("  {}\n", printable(line));
-    for (const OutputResult& output : result.outputs) {
-      if (!output.worst_elements.empty()) text += worst_element(output);
+  std::string painted_status(const Result& result) const {
+    return paint(to_string(result.status), result.is_acceptable() ? Color::kYellow : Color::kRed);
+  }
+
+  /// The details come first, so that the overview is what stays on the screen.
+  std::string failures() const {
+    const std::vector<FailureGroup> groups = group_failures(report_);
+    const std::set<const Result*> shown = sample_failures(groups, options_.most_details);
+    std::string text;
+    for (const Result* result : shown) {
+      text += fmt::format("\n{} {}\n{}", painted_status(*result), name_result(*result),
+                          describe_result(*result, "  "));
     }
-    if (!result.rerun.empty()) text += fmt::format("  rerun: {}\n", printable(result.rerun));
+    std::size_t total = 0;
+    for (const FailureGroup& group : groups) total += group.results.size();
+    if (total > shown.size()) {
+      text +=
+          fmt::format("\n{} more are not shown: --details {} prints all, and --html lists all.\n",
+                      total - shown.size(), total);
+    }
+    if (total > 1) {
+      text += "\n";
+      for (const FailureGroup& group : groups) text += overview(group);
+    }
     return text;
   }
 
-  static std::string worst_element(const OutputResult& output) {
-    const ElementResult& worst = output.worst_elements.front();
-    return fmt::format(
-        "  \"{}\" {}[{}], worst at [{}]: expected {}, actual {}{}\n", printable(output.name),
-        printable(output.dtype), fmt::join(output.shape, ","), fmt::join(worst.index, ","),
-        printable(worst.expected), printable(worst.actual),
-        worst.allowance ? fmt::format(", allowed error {:.2g}", *worst.allowance) : "");
+  std::string overview(const FailureGroup& group) const {
+    const std::string shared = describe_shared(group);
+    return fmt::format("{} on {}: {} in {} of {}{}{}\n", printable(group.first().suite),
+                       printable(group.first().backend), painted_status(group.first()),
+                       group.results.size(), group.case_count, shared.empty() ? "" : "; ",
+                       printable(shared));
   }
 
   static std::string summary(const Backend& backend, const Tally& tally) {
-    std::vector<std::string> traits;
-    if (!backend.isa.empty()) traits.push_back(backend.isa);
-    if (backend.emulated) traits.emplace_back("emulated: its times are not speed");
-    for (const std::string& freedom : backend.declares) traits.push_back("declares " + freedom);
-
     std::string text = printable(backend.name);
-    if (!traits.empty()) text += printable(fmt::format(" ({})", fmt::join(traits, ", ")));
+    const std::string traits = describe_traits(backend);
+    if (!traits.empty()) text += fmt::format(" ({})", traits);
     text += fmt::format(": {} of {} pass", tally.count(Status::kPass), tally.total());
     if (tally.borrowed > 0) text += fmt::format(" ({} with borrowed kernels)", tally.borrowed);
     for (const Status status : kStatuses) {
@@ -132,14 +136,14 @@ class TerminalRenderer {
 
   const Report& report_;
   Tallies tallies_;
-  bool use_color_;
+  TerminalOptions options_;
   std::vector<Status> shown_;  // The statuses that get a column, after the passes.
 };
 
 }  // namespace
 
-std::string render_terminal(const Report& report, bool use_color) {
-  return TerminalRenderer(report, use_color).render();
+std::string render_terminal(const Report& report, const TerminalOptions& options) {
+  return TerminalRenderer(report, options).render();
 }
 
 }  // namespace assay::reports

@@ -6,7 +6,13 @@
 
 namespace assay::reports {
 
-/// A table of suites and backends, each result that is not a pass, and a line for each backend.
-std::string render_terminal(const Report& report, bool use_color);
+struct TerminalOptions {
+  bool use_color = false;
+  /// How many results are printed in full. The rest are only counted.
+  std::size_t most_details = 40;
+};
+
+/// A table of suites and backends, what did not pass, and a line for each backend.
+std::string render_terminal(const Report& report, const TerminalOptions& options);
 
 }  // namespace assay::reports

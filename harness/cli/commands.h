@@ -15,6 +15,8 @@ using Action = std::function<ExitStatus()>;
 Action define_run(CLI::App& command);
 Action define_merge(CLI::App& command);
 Action define_bench(CLI::App& command);
+Action define_report(CLI::App& command);
+Action define_compare(CLI::App& command);
 Action define_list(CLI::App& command);
 Action define_show(CLI::App& command);
 Action define_explain(CLI::App& command);

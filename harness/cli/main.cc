@@ -18,6 +18,8 @@ constexpr Subcommand kSubcommands[] = {
     {"run", define_run},
 {"bench", define_bench},
     {"merge", define_merge},
+    {"report", define_report},
+    {"compare", define_compare},
     {"list", define_list},
     {"show", define_show},
     {"explain", define_explain},

@@ -3,8 +3,10 @@
 #include "graph/files.h"
 #include "harness/cli/console.h"
 #include "harness/expectations.h"
+#include "reports/html.h"
 #include "reports/json.h"
-#include "reports/terminal.h"
+#include "reports/junit.h"
+#include "reports/markdown.h"
 
 namespace assay::cli {
 namespace {
@@ -17,6 +19,9 @@ struct ReportFormat {
 
 constexpr ReportFormat kReportFormats[] = {
     {"--json", "Write the results as JSON", reports::render_json},
+    {"--html", "Write a page that works offline", reports::render_html},
+    {"--junit", "Write JUnit XML", reports::render_junit},
+    {"--markdown", "Write a summary for a CI job's page", reports::render_markdown},
     {"--write-expect", "Write a file for --expect that lists these results",
      harness::format_expectations},
 };
@@ -32,10 +37,17 @@ reports::Report read_report(const std::filesystem::path& path) {
   }
 }
 
+void add_details_flag(CLI::App& command, std::size_t& count, std::string_view help) {
+  command.add_option("--details", count, fmt::format("{} ({})", help, count))
+      ->check(CLI::Range(0, std::numeric_limits<int>::max()))
+      ->option_text("N");
+}
+
 void ReportFlags::add_to(CLI::App& command) {
   for (const ReportFormat& format : kReportFormats) {
     command.add_option(format.flag, paths_[format.flag], format.help)->option_text("FILE");
   }
+  add_details_flag(command, details_, "The most failures to print in full");
 }
 
 void ReportFlags::check() const {
@@ -56,7 +68,8 @@ ExitStatus ReportFlags::publish(const reports::Report& report) const {
       all_written = false;
     }
   }
-  print(reports::render_terminal(report, output_takes_color()));
+  print(reports::render_terminal(report,
+                                 {.use_color = output_takes_color(), .most_details = details_}));
   if (!all_written) return kWrongCall;
   return report.is_green() ? kSuccess : kFailures;
 }

@@ -6,12 +6,15 @@
 #include <string>
 
 #include "harness/cli/commands.h"
-#include "reports/results.h"
+#include "reports/terminal.h"
 
 namespace assay::cli {
 
 /// Reads a file that --json wrote.
 reports::Report read_report(const std::filesystem::path& path);
+
+/// Adds --details, whose default is what `count` holds.
+void add_details_flag(CLI::App& command, std::size_t& count, std::string_view help);
 
 /// The files that a report is written to, besides the terminal.
 class ReportFlags {
@@ -24,6 +27,7 @@ class ReportFlags {
 
  private:
   std::map<std::string, std::filesystem::path> paths_;  // By flag.
+  std::size_t details_ = reports::TerminalOptions().most_details;
 };
 
 }  // namespace assay::cli

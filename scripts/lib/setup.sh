@@ -10,13 +10,15 @@ venv=$root/build/venv
 build_packages=(
   ccache cmake g++ ninja-build pkg-config
   libbenchmark-dev libcli11-dev libfmt-dev libhwy-dev libprotobuf-dev libpugixml-dev libzip-dev
-  nlohmann-json3-dev protobuf-compiler
+  nlohmann-json3-dev protobuf-compiler zlib1g-dev
 )
 test_packages=(libgmock-dev libgtest-dev librapidcheck-dev python3-numpy python3-pytest)
 # Google Benchmark's compare.py, which must read our files.
 test_packages+=(libbenchmark-tools python3-scipy)
 # For the tests of boards and shards, which start their own sshd on loopback.
 test_packages+=(openssh-client openssh-server parallel rsync)
+# For the tests of the reports.
+test_packages+=(chromium chromium-driver python3-cmarkgfm python3-jsonschema python3-selenium)
 lint_packages=(clang-format clang-tidy libomp-14-dev shellcheck)
 python_packages=(ca-certificates python3 python3-venv)
 presets=(release)
