@@ -104,7 +104,8 @@ run_ctest() {
 bench_in_pairs() {
   local core
   core=$(grep Cpus_allowed_list /proc/self/status | grep --only-matching '[0-9]*$')
-  taskset --cpu-list "$core" "$1" bench "${@:2}" --clock cpu --repetitions 15 --repetition-time 0.001
+  taskset --cpu-list "$core" "$1" bench "${@:2}" --clock cpu \
+    --repetitions 30 --repetition-time 0.0003
 }
 
 # Makes build/venv match generators/requirements.txt.

@@ -1,0 +1,1 @@
+"""Turns the history that scripts/nightly keeps into one static page."""
