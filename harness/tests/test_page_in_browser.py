@@ -26,6 +26,8 @@ class Page:
         path = self.assay.folder / "report.html"
         assert self.assay("report", results, "--html", path).returncode == 0
         self.browser.get("about:blank")
+        self.browser.execute_cdp_cmd("Performance.disable", {})
+        self.browser.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
         self.browser.get(path.as_uri() + address)
         self.wait_for("#page:not([hidden])")
         return path.stat().st_size
@@ -180,7 +182,9 @@ def test_50_000_results_fit_in_10_mb(page, assay, failures):
     size = page.open("large.json")
     mark = "return performance.getEntriesByName('ready')[0]?.startTime"
     ready = WebDriverWait(page.browser, 60).until(lambda browser: browser.execute_script(mark))
-    print(f"\n{failures} failures: {size / 1e6:.1f} MB, ready after {ready:.0f} ms")
+    metrics = page.browser.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+    cpu = next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
+    print(f"\n{failures} failures: {size / 1e6:.1f} MB, {ready / 1e3:.1f} s, {cpu:.2f} s of CPU")
     assert size < 10e6
     assert page.text("#count") == f"{failures or 50_000:,} of 50,000"
     page.wait_for("#more").click()
