@@ -68,7 +68,11 @@ class OptimizedBackend : public Backend {
       : disabled_rewrites_(std::move(disabled_rewrites)) {}
 
   BackendInfo describe() const override {
-    return {.name = "optimized", .version = ASSAY_VERSION, .isa = optimized::isa()};
+    BackendInfo info{.name = "optimized", .version = ASSAY_VERSION, .isa = optimized::isa()};
+    if (std::count(disabled_rewrites_.begin(), disabled_rewrites_.end(), "winograd") == 0) {
+      info.declares = {"winograd"};
+    }
+    return info;
   }
 
   std::unique_ptr<Executable> compile(Job& job) override {

@@ -11,6 +11,9 @@ set(kernels microkernels/kernels.cc)
 set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Without contraction, an element rounds alike in a loop's body and in its remainder.
 set_property(SOURCE ${kernels} PROPERTY COMPILE_OPTIONS -O2 -ffp-contract=off)
+# GCC would put off each chain of sums until its use, and spill what the chain reads.
+set_property(SOURCE ${kernels} APPEND PROPERTY COMPILE_OPTIONS
+                                               $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
   find_package(hwy REQUIRED)
@@ -26,6 +29,11 @@ else()
   set_property(SOURCE ${kernels} APPEND PROPERTY COMPILE_OPTIONS
                                                  $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)
 endif()
+
+# What scripts/neon-proxies counts the instructions of.
+add_executable(assay_layer EXCLUDE_FROM_ALL benchmarks/neon/assay_layer.cc)
+assay_configure(assay_layer)
+target_link_libraries(assay_layer PRIVATE assay_optimized_kernels)
 
 # Debian has no static Google Benchmark.
 if(ASSAY_BUILD_TESTS AND NOT ASSAY_STATIC)

@@ -171,6 +171,19 @@ def special_pixel(case: Case, op: str, size: int, value: str) -> Outputs:
     return call(op, case.input(x), weights, **Window([4, 5], [size, size]).attributes())
 
 
+@suite(
+    "conv2d",
+    grid(image=[[13, 14]], value=["0.5", "nan", "inf"]),
+    grid(image=[[2, 71]], value=["0.5"]),
+)
+def winograd_sized(case: Case, image: Shape, value: str) -> Outputs:
+    """Large enough for Winograd's transform, which must not spread one pixel over its tile."""
+    x = factors(case, [1, *image, 33])
+    x[0, 1, 5, 2] = float(value)
+    weights = case.constant(factors(case, [3, 3, 33, 27]))
+    return call("Conv2D", case.input(x), weights, **Window(image, [3, 3]).attributes())
+
+
 @suite("conv2d", grid(op=["Conv2D"], size=[1, 3]))
 @suite("depthwise_conv2d", grid(op=[DEPTHWISE], size=[1, 3]))
 def wide_range(case: Case, op: str, size: int) -> Outputs:

@@ -5,64 +5,136 @@
 HWY_BEFORE_NAMESPACE();
 namespace assay::optimized::HWY_NAMESPACE {
 
-/// Neighbouring outputs that are computed together, and so share their loads.
-inline constexpr int kDepthwiseOutputs = 8;
+/// With 32 registers, two rows of outputs can share the rows of input that their windows share.
+template <int kStride>
+inline constexpr int kDepthwiseRows = kStride == 1 &&
+                                              (HWY_TARGET == HWY_NEON || HWY_TARGET == HWY_AVX3)
+                                          ? 2
+                                          : 1;
 
-template <int kWidth, int kStride>
-inline constexpr int kDepthwiseInputs = (kDepthwiseOutputs - 1) * kStride + kWidth;
-
-/// Computes all channels of the outputs from `x`. Only a tile at an edge checks its columns.
-template <int kWidth, int kStride, bool kAtEdge>
-HWY_NOINLINE void depthwise_tile(const WindowArgs& shared, std::int64_t x) {
-  const WindowArgs args = shared;  // A copy, which no store can alias.
-  const std::int64_t channels = args.channels;
-  const std::int64_t left = x * kStride - args.padding;
-  const std::int64_t outputs = kAtEdge ? args.output_width - x : kDepthwiseOutputs;
-  const Vector min = splat(args.epilogue.min);
-  const Vector max = splat(args.epilogue.max);
-  for (std::int64_t next = 0; next < channels; next += kLanes) {
-    // The last vector steps back to end with the channels, and computes a few of them again.
-    const std::int64_t channel = std::min(next, channels - kLanes);
-    Vector sums[kDepthwiseOutputs];
-    ASSAY_UNROLL for (Vector& sum : sums) sum = zeros();
-    for (std::int64_t row = 0; row < args.rows; ++row) {
-      Vector weights[kWidth];
-      ASSAY_UNROLL for (int tap = 0; tap < kWidth; ++tap) {
-        weights[tap] = load(args.weights + (row * kWidth + tap) * channels + channel);
+/// kRows × kColumns neighbouring outputs, which share their loads of inputs and weights.
+template <int kSize, int kStride, int kRows, int kColumns>
+class DepthwiseTile {
+ public:
+  /// Computes all channels of the tile that starts at output column `x`.
+  static HWY_NOINLINE void run(const DepthwiseArgs& shared, std::int64_t x) {
+    const DepthwiseArgs args = shared;  // A copy, which no store can alias.
+    DepthwiseTile tile(args, x);
+    const float* weights = args.weights;
+    for (std::int64_t next = 0; next < args.channels; next += kLanes) {
+      const std::int64_t channel = std::min(next, args.channels - kLanes);
+      Vector sums[kRows][kColumns];
+      ASSAY_UNROLL for (int row = 0; row < kInputRows; ++row) {
+        tile.add_row(sums, row, opaque(args.rows[row] + channel), weights);
       }
-      const float* input = args.input + row * args.row_stride + channel;
-      ASSAY_UNROLL for (int column = 0; column < kDepthwiseInputs<kWidth, kStride>; ++column) {
-        if (kAtEdge && left + column >= args.input_width) break;
-        if (kAtEdge && left + column < 0) continue;
-        const Vector value = load(input + (left + column) * channels);
-        ASSAY_UNROLL for (int i = 0; i < kDepthwiseOutputs; ++i) {
-          const int tap = column - i * kStride;
-          if (tap >= 0 && tap < kWidth) sums[i] = hn::MulAdd(value, weights[tap], sums[i]);
+      finish_tile(sums, args, channel, x * args.channels + channel);
+      weights += kSize * kSize * kLanes;
+    }
+  }
+
+ private:
+  static constexpr int kInputRows = (kRows - 1) * kStride + kSize;
+  static constexpr int kInputColumns = (kColumns - 1) * kStride + kSize;
+
+  static constexpr bool may_be_padding(int column) {
+    return column < kSize / 2 || column >= kInputColumns - kSize / 2;
+  }
+
+  /// A column of padding reads the nearest one of the image and masks it, so edges need no branch.
+  HWY_INLINE DepthwiseTile(const DepthwiseArgs& args, std::int64_t x) {
+    ASSAY_UNROLL for (int column = 0; column < kInputColumns; ++column) {
+      const std::int64_t wanted = x * kStride - args.padding + column;
+      std::int64_t nearest = wanted;
+      if (may_be_padding(column)) {
+        nearest = std::clamp<std::int64_t>(wanted, 0, args.input_width - 1);
+        masks_[column] =
+            hn::BitCast(kFloats, hn::Set(hn::RebindToSigned<Floats>(), nearest == wanted ? -1 : 0));
+      }
+      offsets_[column] = nearest * args.channels;
+    }
+  }
+
+  HWY_INLINE void add_row(Vector (&sums)[kRows][kColumns], int row, const float* input,
+                          const float* weights) const {
+    Vector taps[kRows][kSize];
+    ASSAY_UNROLL for (int i = 0; i < kRows; ++i) {
+      const int tap_row = std::clamp(row - i * kStride, 0, kSize - 1);
+      ASSAY_UNROLL for (int tap = 0; tap < kSize; ++tap) {
+        taps[i][tap] = load(weights + (tap_row * kSize + tap) * kLanes);
+      }
+    }
+    ASSAY_UNROLL for (int column = 0; column < kInputColumns; ++column) {
+      Vector value = load(input + offsets_[column]);
+      if (may_be_padding(column)) value = hn::And(value, masks_[column]);
+      ASSAY_UNROLL for (int i = 0; i < kRows; ++i) {
+        const int tap_row = row - i * kStride;
+        if (tap_row < 0 || tap_row >= kSize) continue;
+        ASSAY_UNROLL for (int j = 0; j < kColumns; ++j) {
+          const int tap = column - j * kStride;
+          if (tap < 0 || tap >= kSize) continue;
+          if (tap_row == 0 && tap == 0) {
+            sums[i][j] = hn::Mul(value, taps[i][tap]);
+          } else {
+            accumulate(sums[i][j], value, taps[i][tap]);
+          }
         }
       }
     }
-    const Vector bias = args.epilogue.bias ? load(args.epilogue.bias + channel) : zeros();
-    ASSAY_UNROLL for (int i = 0; i < kDepthwiseOutputs; ++i) {
-      if (i >= outputs) break;
-      const std::int64_t offset = (x + i) * channels + channel;
-      Vector sum = hn::Add(sums[i], bias);
-      if (args.epilogue.residual) sum = hn::Add(sum, load(args.epilogue.residual + offset));
-      store(clamp(sum, min, max), args.output + offset);
+  }
+
+  static HWY_INLINE void finish_tile(Vector (&sums)[kRows][kColumns], const DepthwiseArgs& args,
+                                     std::int64_t channel, std::int64_t offset) {
+    const Epilogue& epilogue = args.epilogue;
+    const std::int64_t row_stride = args.output_width * args.channels;
+    const Vector bias = epilogue.bias ? load(epilogue.bias + channel) : zeros();
+    ASSAY_UNROLL for (auto& row : sums) {
+      ASSAY_UNROLL for (Vector& sum : row) sum = hn::Add(sum, bias);
+    }
+    if (epilogue.residual) {
+      ASSAY_UNROLL for (int i = 0; i < kRows; ++i) {
+        const float* residual = opaque(epilogue.residual + offset + i * row_stride);
+        ASSAY_UNROLL for (int j = 0; j < kColumns; ++j) {
+          sums[i][j] = hn::Add(sums[i][j], load(residual + j * args.channels));
+        }
+      }
+    }
+    ASSAY_UNROLL for (int i = 0; i < kRows; ++i) {
+      float* output = opaque(args.output + offset + i * row_stride);
+      ASSAY_UNROLL for (int j = 0; j < kColumns; ++j) {
+        store(clamp(sums[i][j], splat(epilogue.min), splat(epilogue.max)),
+              output + j * args.channels);
+      }
+    }
+  }
+
+  std::int64_t offsets_[kInputColumns];
+  Vector masks_[kInputColumns];
+};
+
+/// Tiles are 7 wide, which divides the maps of most networks. A last one steps back to fit.
+template <int kSize, int kStride, int kRows>
+void depthwise_rows(const DepthwiseArgs& args) {
+  const std::int64_t width = args.output_width;
+  for (std::int64_t x = 0; x < width;) {
+    if (width - x > 4 && width >= 7) {
+      DepthwiseTile<kSize, kStride, kRows, 7>::run(args, std::min(x, width - 7));
+      x += 7;
+    } else if (width - x > 1 && width >= 4) {
+      DepthwiseTile<kSize, kStride, kRows, 4>::run(args, std::min(x, width - 4));
+      x += 4;
+    } else {
+      DepthwiseTile<kSize, kStride, kRows, 1>::run(args, x++);
     }
   }
 }
 
-template <int kWidth, int kStride>
-void depthwise(const WindowArgs& args) {
-  for (std::int64_t x = 0; x < args.output_width; x += kDepthwiseOutputs) {
-    const std::int64_t left = x * kStride - args.padding;
-    if (left >= 0 && left + kDepthwiseInputs<kWidth, kStride> <= args.input_width &&
-        x + kDepthwiseOutputs <= args.output_width) {
-      depthwise_tile<kWidth, kStride, false>(args, x);
-    } else {
-      depthwise_tile<kWidth, kStride, true>(args, x);
-    }
-  }
+template <int kSize, int kStride>
+constexpr DepthwiseKernel depthwise_kernel() {
+  constexpr int kRows = kDepthwiseRows<kStride>;
+  return {.size = kSize, .stride = kStride, .rows = kRows, .run = [](const DepthwiseArgs& args) {
+            if (args.output_rows == kRows) return depthwise_rows<kSize, kStride, kRows>(args);
+            depthwise_rows<kSize, kStride, 1>(args);
+          }};
 }
 
 }  // namespace assay::optimized::HWY_NAMESPACE

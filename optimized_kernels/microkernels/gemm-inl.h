@@ -24,22 +24,58 @@ inline constexpr int kTileVectors = 4;
 #endif
 inline constexpr std::int64_t kPanelWidth = kTileVectors * kLanes;
 
+/// One row alone spans this many vectors, and so several panels, to hide the latency of its sums.
+inline constexpr int kRowVectors = 8;
+
+/// Brings the next block of B into L2 a little at a time, so that no load of it waits for memory.
+/// It does nothing on Arm, where its worth has not been measured.
+class Prefetcher {
+ public:
+  /// Spreads the block over `steps` calls.
+  HWY_INLINE Prefetcher(std::span<const float> block, std::int64_t steps)
+      : next_(reinterpret_cast<const char*>(block.data())),
+        bytes_(std::min<std::int64_t>((block.size_bytes() + steps) / (steps + 1), kLineBytes)) {}
+
+  HWY_INLINE void step() {
+    if (!HWY_ARCH_X86) return;
+    __builtin_prefetch(next_, 0, 2);
+    next_ += bytes_;
+  }
+
+ private:
+  static constexpr std::int64_t kLineBytes = 64;
+
+  const char* next_;
+  std::int64_t bytes_;
+};
+
 /// A block of C, held in registers.
 template <int kRows, int kVectors>
 struct GemmTile {
   Vector sums[kRows][kVectors];
+  std::int64_t panel_stride;
 
-  HWY_INLINE GemmTile() {
+  HWY_INLINE explicit GemmTile(std::int64_t stride) : panel_stride(stride) {
     ASSAY_UNROLL for (auto& row : sums) { ASSAY_UNROLL for (Vector& sum : row) sum = zeros(); }
   }
 
-  /// sums[i][v] = update(sums[i][v], i, first column of v)
+  /// sums[i][v] = update(sums[i][v], first column of v)
   template <class Update>
   HWY_INLINE void update(const Update& update) {
     ASSAY_UNROLL for (int i = 0; i < kRows; ++i) {
       ASSAY_UNROLL for (int v = 0; v < kVectors; ++v) {
-        sums[i][v] = update(sums[i][v], i, v * kLanes);
+        sums[i][v] = update(sums[i][v], v * kLanes);
       }
+    }
+  }
+
+  /// The same for the block at `start`: sums[i][v] = update(sums[i][v], where it is in the block)
+  template <class Float, class Update>
+  HWY_INLINE void update_at(Float* start, std::int64_t stride, const Update& update) {
+    ASSAY_UNROLL for (auto& row : sums) {
+      start = opaque(start);
+      ASSAY_UNROLL for (int v = 0; v < kVectors; ++v) row[v] = update(row[v], start + v * kLanes);
+      if (&row != &sums[kRows - 1]) start += stride;
     }
   }
 
@@ -47,18 +83,25 @@ struct GemmTile {
   template <class Column>
   HWY_INLINE void add_product(const Column& a, const float* b) {
     Vector row[kVectors];
-    ASSAY_UNROLL for (int v = 0; v < kVectors; ++v) row[v] = load(b + v * kLanes);
+    ASSAY_UNROLL for (int v = 0; v < kVectors; ++v) {
+      row[v] = load(b + v / kTileVectors * panel_stride + v % kTileVectors * kLanes);
+    }
     ASSAY_UNROLL for (int i = 0; i < kRows; ++i) {
       const Vector element = a(i);
       ASSAY_UNROLL for (int v = 0; v < kVectors; ++v) {
-        sums[i][v] = hn::MulAdd(row[v], element, sums[i][v]);
+        // The compiler has to see a NEON product, to take its element by lane.
+        if (HWY_TARGET == HWY_NEON) {
+          sums[i][v] = hn::MulAdd(row[v], element, sums[i][v]);
+        } else {
+          accumulate(sums[i][v], row[v], element);
+        }
       }
     }
   }
 
   /// Returns the row of B that follows the segment's.
   HWY_INLINE const float* add_segment(const float* const (&a)[kRows], Segment segment,
-                                      const float* b) {
+                                      const float* b, [[maybe_unused]] Prefetcher& prefetcher) {
     std::int64_t k = segment.offset;
     const std::int64_t end = k + segment.length;
 #if HWY_TARGET == HWY_NEON
@@ -71,6 +114,13 @@ struct GemmTile {
       add_product([&](int i) { return hn::Broadcast<2>(four[i]); }, b + 2 * kPanelWidth);
       add_product([&](int i) { return hn::Broadcast<3>(four[i]); }, b + 3 * kPanelWidth);
     }
+#elif HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+    for (; k + 4 <= end; k += 4, b += 4 * kPanelWidth) {
+      ASSAY_UNROLL for (int j = 0; j < 4; ++j) {
+        if (j % 2 == 0) prefetcher.step();
+        add_product([&](int i) { return splat(a[i][k + j]); }, b + j * kPanelWidth);
+      }
+    }
 #endif
     for (; k < end; ++k, b += kPanelWidth) {
       add_product([&](int i) { return splat(a[i][k]); }, b);
@@ -82,42 +132,44 @@ struct GemmTile {
                          std::int64_t stride) {
     // The bias comes last: sums that started from a large one would round at its scale.
     if (const float* bias = epilogue.bias) {
-      update([&](Vector sum, int, int j) { return hn::Add(sum, load(bias + column + j)); });
+      update([&](Vector sum, int j) { return hn::Add(sum, load(bias + column + j)); });
     }
     if (const float* residual = epilogue.residual) {
-      update([&](Vector sum, int i, int j) {
-        return hn::Add(sum, load(residual + offset + i * stride + j));
-      });
+      update_at(residual + offset, stride,
+                [](Vector sum, const float* at) { return hn::Add(sum, load(at)); });
     }
     if (epilogue.min != -kInfinity || epilogue.max != kInfinity) {
       const Vector min = splat(epilogue.min);
       const Vector max = splat(epilogue.max);
-      update([&](Vector sum, int, int) { return clamp(sum, min, max); });
+      update([&](Vector sum, int) { return clamp(sum, min, max); });
     }
   }
 };
 
 /// Computes kRows rows from `row`, in tiles of kVectors whole vectors from `column` up to `end`.
 template <int kRows, int kVectors>
-void gemm_tiles(const GemmArgs& args, std::int64_t row, std::int64_t column, std::int64_t end) {
+void gemm_tiles(const GemmArgs& args, std::int64_t row, std::int64_t column, std::int64_t end,
+                Prefetcher& shared_prefetcher) {
+  constexpr int kPanels = (kVectors + kTileVectors - 1) / kTileVectors;
+  Prefetcher prefetcher = shared_prefetcher;  // A copy, which stays in registers.
   const float* a[kRows];
   ASSAY_UNROLL for (int i = 0; i < kRows; ++i) a[i] = args.a + args.row_offsets[row + i];
   const std::int64_t stride = args.c_stride;
   const float* panel = args.b + column / kPanelWidth * args.panel_stride;
-  for (; column < end; column += kPanelWidth, panel += args.panel_stride) {
+  for (; column < end; column += kPanels * kPanelWidth, panel += kPanels * args.panel_stride) {
     const std::int64_t offset = row * stride + column;
     float* c = args.c + offset;
-    GemmTile<kRows, kVectors> tile;
-    if (args.accumulate)
-      tile.update([&](Vector, int i, int j) { return load(c + i * stride + j); });
+    GemmTile<kRows, kVectors> tile(args.panel_stride);
+    if (args.accumulate) tile.update_at(c, stride, [](Vector, float* at) { return load(at); });
     const float* b = panel;
-    for (const Segment segment : args.segments) b = tile.add_segment(a, segment, b);
+    for (const Segment segment : args.segments) b = tile.add_segment(a, segment, b, prefetcher);
     tile.finish(args.epilogue, column, offset, stride);
-    tile.update([&](Vector sum, int i, int j) {
-      store(sum, c + i * stride + j);
+    tile.update_at(c, stride, [](Vector sum, float* at) {
+      store(sum, at);
       return sum;
     });
   }
+  shared_prefetcher = prefetcher;
 }
 
 template <int... kIndex>
@@ -133,7 +185,7 @@ HWY_INLINE auto gemm_tiles_of(std::int64_t rows, std::int64_t vectors) {
 
 /// The last panel, when it ends within a vector: its sums pass through a buffer.
 inline void gemm_ragged_tile(const GemmArgs& args, std::int64_t row, std::int64_t rows,
-                             std::int64_t column) {
+                             std::int64_t column, Prefetcher& prefetcher) {
   const std::int64_t columns = args.columns - column;
   float buffer[kTileRows][kPanelWidth];
   for (std::int64_t i = 0; args.accumulate && i < rows; ++i) {
@@ -148,7 +200,7 @@ inline void gemm_ragged_tile(const GemmArgs& args, std::int64_t row, std::int64_
   buffered.c = buffer[0];
   buffered.c_stride = kPanelWidth;
   buffered.epilogue = {};
-  gemm_tiles_of(rows, (columns + kLanes - 1) / kLanes)(buffered, 0, 0, columns);
+  gemm_tiles_of(rows, (columns + kLanes - 1) / kLanes)(buffered, 0, 0, columns, prefetcher);
   for (std::int64_t i = 0; i < rows; ++i) {
     const std::int64_t offset = (row + i) * args.c_stride + column;
     for_each_vector(columns, [&](std::int64_t j, std::int64_t count) {
@@ -161,29 +213,37 @@ inline void gemm_ragged_tile(const GemmArgs& args, std::int64_t row, std::int64_
 inline void gemm(const GemmArgs& args) {
   const std::int64_t rest = args.columns % kPanelWidth;
   const std::int64_t whole = args.columns - rest;
+  const std::int64_t wide = args.rows == 1 ? whole - whole % (kRowVectors * kLanes) : 0;
+  std::int64_t depth = 0;
+  for (const Segment segment : args.segments) depth += segment.length;
+  const std::int64_t tiles =
+      (args.rows + kTileRows - 1) / kTileRows * ((args.columns + kPanelWidth - 1) / kPanelWidth);
+  Prefetcher prefetcher(args.upcoming.empty() ? std::span(args.b, 0) : args.upcoming,
+                        tiles * depth / 2);
+  if (wide > 0) gemm_tiles<1, kRowVectors>(args, 0, 0, wide, prefetcher);
   for (std::int64_t row = 0, rows = 0; row < args.rows; row += rows) {
     // The last two tiles share their rows evenly: a thin one would wait on the FMA's latency.
     const std::int64_t left = args.rows - row;
     rows = left <= kTileRows ? left : std::min<std::int64_t>(kTileRows, (left + 1) / 2);
-    if (whole > 0) gemm_tiles_of(rows, kTileVectors)(args, row, 0, whole);
+    if (whole > wide) gemm_tiles_of(rows, kTileVectors)(args, row, wide, whole, prefetcher);
     if (rest % kLanes != 0) {
-      gemm_ragged_tile(args, row, rows, whole);
+      gemm_ragged_tile(args, row, rows, whole, prefetcher);
     } else if (rest > 0) {
-      gemm_tiles_of(rows, rest / kLanes)(args, row, whole, args.columns);
+      gemm_tiles_of(rows, rest / kLanes)(args, row, whole, args.columns, prefetcher);
     }
   }
 }
 
 inline std::int64_t fma_peak(std::int64_t rounds) {
   // Volatile, so that the compiler can neither merge the sums nor drop them.
-  volatile float opaque = 0;
+  volatile float hidden = 0;
   Vector sums[kTileRows * kTileVectors];
-  ASSAY_UNROLL for (Vector& sum : sums) sum = splat(opaque);
-  const Vector factor = splat(opaque);
+  ASSAY_UNROLL for (Vector& sum : sums) sum = splat(hidden);
+  const Vector factor = splat(hidden);
   for (std::int64_t round = 0; round < rounds; ++round) {
     ASSAY_UNROLL for (Vector& sum : sums) sum = hn::MulAdd(sum, factor, factor);
   }
-  ASSAY_UNROLL for (const Vector& sum : sums) opaque = hn::GetLane(sum);
+  ASSAY_UNROLL for (const Vector& sum : sums) hidden = hn::GetLane(sum);
   return rounds * kTileRows * kTileVectors * kLanes * 2;
 }
 

@@ -15,6 +15,7 @@
 #include "optimized_kernels/microkernels/reduce-inl.h"
 #include "optimized_kernels/microkernels/resize-inl.h"
 #include "optimized_kernels/microkernels/window-inl.h"
+#include "optimized_kernels/microkernels/winograd-inl.h"
 
 namespace assay::optimized::HWY_NAMESPACE {
 
@@ -27,13 +28,10 @@ constexpr auto tabulate(Kernel kernel) {
   (std::make_integer_sequence<int, static_cast<int>(Enum::kCount)>());
 }
 
-constexpr DepthwiseKernel kDepthwiseKernels[] = {
-    {.window_width = 3, .stride = 1, .run = depthwise<3, 1>},
-    {.window_width = 3, .stride = 2, .run = depthwise<3, 2>},
-    {.window_width = 5, .stride = 1, .run = depthwise<5, 1>},
-    {.window_width = 5, .stride = 2, .run = depthwise<5, 2>},
-    {.run = sliding_window<WeightedSum>},
-};
+constexpr DepthwiseKernel kDepthwiseKernels[] = {depthwise_kernel<3, 1>(), depthwise_kernel<3, 2>(),
+                                                 depthwise_kernel<5, 1>(),
+                                                 depthwise_kernel<5, 2>()};
+constexpr WinogradKernel kWinogradKernels[] = {winograd_kernel<2>(), winograd_kernel<4>()};
 
 constexpr KernelSet kKernels = {
     .isa = HWY_TARGET == HWY_NEON   ? "neon"
@@ -43,6 +41,8 @@ constexpr KernelSet kKernels = {
     .lanes = kLanes,
     .gemm = {.mr = kTileRows, .nr = kPanelWidth, .pack = pack_panels<kPanelWidth>, .run = gemm},
     .depthwise = kDepthwiseKernels,
+    .any_depthwise = sliding_window<WeightedSum>,
+    .winograd = kWinogradKernels,
     .max_pool = sliding_window<WindowMaximum>,
     .average_pool = sliding_window<WindowAverage>,
     .unary = {tabulate<Unary>([]<Unary kKey>() { return &unary<kKey>; })},

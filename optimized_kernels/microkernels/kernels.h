@@ -41,6 +41,7 @@ struct GemmArgs {
   std::int64_t c_stride;
   bool accumulate = false;  ///< The sums start from c, not from zero.
   Epilogue epilogue;
+  std::span<const float> upcoming;  ///< A hint: the next call's B, to prefetch during this one.
 };
 
 /// packed[j / nr][k][j % nr] = b[k * depth_stride + j * column_stride], with zeros to fill the
@@ -80,13 +81,60 @@ struct WindowArgs {
 };
 using WindowFunction = void (*)(const WindowArgs&);
 
-/// output[x,c] = epilogue(sum of input * weights over the window).
-/// Needs this window width and stride, no dilation and at least `lanes` channels, unless the width
-/// is 0, which takes anything.
+/// output[y,x,c] = epilogue(sum of input * weights over a square window), with zeros for padding.
+/// Needs at least `lanes` channels, and the middle column of each window inside the image.
+struct DepthwiseArgs {
+  /// The rows of the image that the windows cover. For a row of padding, a row of zeros.
+  std::array<const float*, 6> rows;
+  std::int64_t input_width;
+  std::int64_t channels;
+  std::int64_t padding;  ///< Columns before the image.
+  /// [vector of channels][tap][lane]. The last vector steps back, to end with the channels.
+  const float* weights;
+  float* output;  ///< Must not overlap another operand.
+  std::int64_t output_rows;
+  std::int64_t output_width;
+  Epilogue epilogue;
+};
+
 struct DepthwiseKernel {
-  int window_width;
+  int size;
   int stride;
-  WindowFunction run;
+  int rows;  ///< The most output rows of one call: 1 or 2.
+  void (*run)(const DepthwiseArgs&);
+};
+
+/// transformed[position * stride + c] = (Bᵀ d B)[position] for each channel c of a tile d.
+struct WinogradInputArgs {
+  const float* const* pixels;  ///< The tile, row by row.
+  std::int64_t channels;
+  float* transformed;
+  std::int64_t stride;
+};
+
+/// output[i * row_stride + j * channels + c] = epilogue((Aᵀ m A)[i,j]) for i < rows, j < columns,
+/// where m[position] = products[position * stride + c].
+struct WinogradOutputArgs {
+  const float* products;
+  std::int64_t stride;
+  std::int64_t channels;
+  std::int64_t rows;
+  std::int64_t columns;
+  float* output;  ///< Must not overlap another operand.
+  std::int64_t row_stride;
+  Epilogue epilogue;
+};
+
+/// The transforms of Winograd's F(size × size, 3 × 3). They need at least `lanes` channels.
+struct WinogradKernel {
+  static constexpr int kMostPositions = 36;
+
+  int size;
+  std::span<const float> points;  ///< Where it interpolates, besides infinity.
+  void (*input)(const WinogradInputArgs&);
+  bool (*output)(const WinogradOutputArgs&);  ///< False if a sum was not finite.
+
+  int positions() const { return (size + 2) * (size + 2); }
 };
 
 enum class Unary : std::uint8_t {
@@ -225,7 +273,9 @@ struct KernelSet {
   std::string_view isa;
   int lanes;
   GemmKernel gemm;
-  std::span<const DepthwiseKernel> depthwise;  ///< The first that fits is the fastest.
+  std::span<const DepthwiseKernel> depthwise;
+  WindowFunction any_depthwise;  ///< For the windows that none of those takes.
+  std::span<const WinogradKernel> winograd;
   WindowFunction max_pool;
   WindowFunction average_pool;
   KernelTable<Unary, UnaryFunction> unary;

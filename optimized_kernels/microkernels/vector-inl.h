@@ -28,6 +28,28 @@ HWY_INLINE Vector zeros() { return hn::Zero(kFloats); }
 HWY_INLINE Vector load(const float* from) { return hn::LoadU(kFloats, from); }
 HWY_INLINE void store(Vector value, float* to) { hn::StoreU(value, kFloats, to); }
 
+/// Hides where a pointer came from, or GCC keeps a pointer for each offset from it and spills them.
+template <class T>
+HWY_INLINE T* opaque(T* pointer) {
+  asm("" : "+r"(pointer));
+  return pointer;
+}
+
+/// sum += a * b, in the same register. In a long run of MulAdd, GCC copies and spills the sums.
+HWY_INLINE void accumulate(Vector& sum, Vector a, Vector b) {
+#if HWY_TARGET == HWY_NEON
+  auto raw = sum.raw;
+  asm("fmla %0.4s, %1.4s, %2.4s" : "+w"(raw) : "w"(a.raw), "w"(b.raw));
+  sum = Vector(raw);
+#elif HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+  auto raw = sum.raw;
+  asm("vfmadd231ps %2, %1, %0" : "+v"(raw) : "v"(a.raw), "v"(b.raw));
+  sum = Vector{raw};
+#else
+  sum = hn::MulAdd(a, b, sum);
+#endif
+}
+
 /// Reads `count` <= kLanes elements, and zeroes the other lanes.
 HWY_INLINE Vector load(const float* from, std::int64_t count) {
   if (count == kLanes) return load(from);

@@ -1,5 +1,6 @@
 #include "optimized_kernels/operators/geometry.h"
 #include "optimized_kernels/operators/matrix_product.h"
+#include "optimized_kernels/operators/winograd.h"
 
 namespace assay::optimized {
 namespace {
@@ -41,26 +42,53 @@ ProductLayout convolution_layout(const ImageWindow& window, const Shape& image,
   return layout;
 }
 
-std::optional<Operator> make_convolution(const Step& step, const Target& target) {
-  const std::optional<ImageWindow> window = image_window(step);
-  if (!window) return std::nullopt;
+Operator direct_convolution(const Step& step, const Target& target, const ImageWindow& window,
+                            bool seldom_runs) {
   const Shape& image = step.input(0).shape;
-  const Shape padded = window->padded(image);
+  const Shape padded = window.padded(image);
+  ProductLayout layout = convolution_layout(window, padded, step.input(1).shape);
+  layout.seldom_runs = seldom_runs;
 
   Operator op;
-  const MatrixProduct product(step, target,
-                              convolution_layout(*window, padded, step.input(1).shape), op);
+  const MatrixProduct product(step, target, std::move(layout), op);
   if (padded == image) {
     op.run = [product](const Buffers& buffers) { product(buffers.input(0), buffers); };
     return op;
   }
   // One copy of the image spares the micro-kernel any thought of its edges.
-  const PaddingCopy pad(target, DType::kFloat32, image, window->corner(), padded);
+  const PaddingCopy pad(target, DType::kFloat32, image, window.corner(), padded);
   op.run = [product, pad,
             offset = op.reserve_floats(padded.element_count())](const Buffers& buffers) {
     pad(buffers.input(0), nullptr, buffers.scratch_at(offset));
     product(buffers.scratch_at(offset), buffers);
   };
+  return op;
+}
+
+/// A filter that F(4,3) quadruples, with the graph's copy and a folded one, is six times its size.
+/// That is two more than the runtime allows itself, so those come out of the plan's spare bytes.
+const WinogradKernel* affordable_winograd(const Step& step, const Target& target) {
+  const auto excess = static_cast<std::int64_t>(2 * sizeof(float)) * step.input(1).size();
+  const WinogradKernel* kernel =
+      choose_winograd(step, *target.kernels, excess <= target.spare_bytes);
+  if (kernel != nullptr && kernel->size > 2) target.spare_bytes -= excess;
+  return kernel;
+}
+
+std::optional<Operator> make_convolution(const Step& step, const Target& target) {
+  const std::optional<ImageWindow> window = image_window(step);
+  if (!window) return std::nullopt;
+  const WinogradKernel* kernel = step.winograd ? affordable_winograd(step, target) : nullptr;
+  Operator direct = direct_convolution(step, target, *window, kernel != nullptr);
+  if (kernel == nullptr) return direct;
+
+  // The two never run at once, so they share their scratch memory.
+  Operator op;
+  op.run = [winograd = WinogradConvolution(step, target, *kernel, op),
+            run_direct = std::move(direct.run)](const Buffers& buffers) {
+    if (!winograd(buffers)) run_direct(buffers);
+  };
+  op.scratch_bytes = std::max(op.scratch_bytes, direct.scratch_bytes);
   return op;
 }
 

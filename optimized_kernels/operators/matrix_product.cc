@@ -6,13 +6,12 @@ namespace assay::optimized {
 namespace {
 
 // A tile's rows of A stay in L1 while a block of B streams past them from L2.
-constexpr std::int64_t kMostPassDepth = 512;
-constexpr std::int64_t kMostFloatsOfB = 48 * 1024;
+constexpr std::int64_t kMostPassDepth = 1024;
+constexpr std::int64_t kMostFloatsOfB = 64 * 1024;
+constexpr std::int64_t kManyRows = 256;
 // A block of C stays in L2 between passes, and until its activation.
 constexpr std::int64_t kMostFloatsOfC = 32 * 1024;
 constexpr std::int64_t kMostBlockColumns = 512;
-// About how many multiply-adds take as long as touching one float.
-constexpr std::int64_t kProductsPerTouch = 8;
 
 /// Where part `index` starts, when `count` things are cut into `parts` that differ by at most one.
 std::int64_t part_start(std::int64_t count, std::int64_t parts, std::int64_t index) {
@@ -29,13 +28,13 @@ MatrixProduct::MatrixProduct(const Step& step, const Target& target, ProductLayo
       panels_(divide_up(layout_.columns, target.kernels->gemm.nr)) {
   split_depth();
   choose_blocks();
-  const std::int64_t packed_size = layout_.b_count * panels_ * depth_ * target.kernels->gemm.nr;
-  if (const std::optional<Tensor>& b = step.input(1).constant) {
-    packed_constant_ = allocate_aligned(packed_size * sizeof(float));
-    pack(b->data<float>().data(), reinterpret_cast<float*>(packed_constant_.get()));
+  packed_size_ = layout_.b_count * panels_ * depth_ * target.kernels->gemm.nr;
+  if (const std::optional<Tensor>& b = step.input(1).constant; b && !layout_.seldom_runs) {
+    packed_constant_ = allocate_floats(packed_size_);
+    pack(b->data<float>().data(), packed_constant_.get());
     owner.packed_inputs.push_back(1);
   } else {
-    packed_offset_ = owner.reserve_floats(packed_size);
+    packed_offset_ = owner.reserve_floats(packed_size_);
   }
 }
 
@@ -48,6 +47,7 @@ void MatrixProduct::split_depth() {
       if (k % pass_depth == 0) passes_.push_back({.first_k = k});
       const std::int64_t length = std::min(rest.length, pass_depth - k % pass_depth);
       passes_.back().segments.push_back({rest.offset, length});
+      passes_.back().depth += length;
       rest = {rest.offset + length, rest.length - length};
       k += length;
     }
@@ -58,7 +58,11 @@ void MatrixProduct::choose_blocks() {
   const GemmKernel& gemm = target_.kernels->gemm;
   const std::int64_t rows = std::ssize(layout_.row_offsets);
   const std::int64_t pass_depth = divide_up(depth_, std::ssize(passes_));
-  const std::int64_t most_columns = std::min(kMostFloatsOfB / pass_depth, kMostBlockColumns);
+  // One row reads B once, so it has no use for the cache.
+  // With few rows, the next block of B soon joins this one there.
+  const std::int64_t floats_of_b = rows < kManyRows ? kMostFloatsOfB / 2 : kMostFloatsOfB;
+  const std::int64_t most_columns =
+      rows == 1 ? kMostBlockColumns : std::min(floats_of_b / pass_depth, kMostBlockColumns);
   column_blocks_ = divide_up(panels_, std::max<std::int64_t>(1, most_columns / gemm.nr));
   row_blocks_ = divide_up(rows, kMostFloatsOfC / (divide_up(panels_, column_blocks_) * gemm.nr));
 
@@ -72,38 +76,48 @@ void MatrixProduct::choose_blocks() {
   }
 }
 
+std::int64_t MatrixProduct::first_panel(std::int64_t column_block) const {
+  return part_start(panels_, column_blocks_, column_block);
+}
+
+std::int64_t MatrixProduct::packed_start(std::int64_t matrix, std::int64_t column_block,
+                                         const Pass& pass) const {
+  const std::int64_t panel = first_panel(column_block);
+  const std::int64_t panels = first_panel(column_block + 1) - panel;
+  return ((matrix * panels_ + panel) * depth_ + panels * pass.first_k) * target_.kernels->gemm.nr;
+}
+
 void MatrixProduct::pack(const float* b, float* packed) const {
   const GemmKernel& gemm = target_.kernels->gemm;
-  const std::int64_t panel_size = depth_ * gemm.nr;
-  parallel_for(
-      target_.threads, layout_.b_count * panels_, panel_size,
-      [&](std::int64_t begin, std::int64_t end) {
-        for (std::int64_t panel = begin; panel < end; ++panel) {
-          const std::int64_t column = panel % panels_ * gemm.nr;
-          gemm.pack({.depth = depth_,
-                     .columns = std::min<std::int64_t>(gemm.nr, layout_.columns - column),
-                     .b = b + panel / panels_ * layout_.b_stride + column * layout_.b_column_stride,
-                     .depth_stride = layout_.b_depth_stride,
-                     .column_stride = layout_.b_column_stride,
-                     .packed = packed + panel * panel_size});
-        }
-      });
+  const std::int64_t blocks = layout_.b_count * column_blocks_;
+  parallel_for_each(target_.threads, blocks, packed_size_ / blocks, [&](std::int64_t block) {
+    const std::int64_t matrix = block / column_blocks_;
+    const std::int64_t column_block = block % column_blocks_;
+    const std::int64_t column = first_panel(column_block) * gemm.nr;
+    const std::int64_t end = std::min(layout_.columns, first_panel(column_block + 1) * gemm.nr);
+    for (const Pass& pass : passes_) {
+      gemm.pack({.depth = pass.depth,
+                 .columns = end - column,
+                 .b = b + matrix * layout_.b_stride + column * layout_.b_column_stride +
+                      pass.first_k * layout_.b_depth_stride,
+                 .depth_stride = layout_.b_depth_stride,
+                 .column_stride = layout_.b_column_stride,
+                 .packed = packed + packed_start(matrix, column_block, pass)});
+    }
+  });
 }
 
 void MatrixProduct::operator()(const float* a, const Buffers& buffers) const {
-  auto* packed = reinterpret_cast<float*>(packed_constant_.get());
+  float* packed = packed_constant_.get();
   if (packed == nullptr) {
     packed = buffers.scratch_at(packed_offset_);
     pack(buffers.input(1), packed);
   }
   const std::int64_t blocks = row_blocks_ * column_blocks_;
   const std::int64_t products = std::ssize(layout_.row_offsets) * layout_.columns * depth_;
-  parallel_for(target_.threads, std::ssize(layout_.members) * blocks,
-               products / blocks / kProductsPerTouch, [&](std::int64_t begin, std::int64_t end) {
-                 for (std::int64_t block = begin; block < end; ++block) {
-                   run_block(block, a, packed, buffers);
-                 }
-               });
+  parallel_for_each(target_.threads, std::ssize(layout_.members) * blocks,
+                    products / blocks / kProductsPerTouch,
+                    [&](std::int64_t block) { run_block(block, a, packed, buffers); });
 }
 
 void MatrixProduct::run_block(std::int64_t block, const float* a, const float* packed,
@@ -115,25 +129,31 @@ void MatrixProduct::run_block(std::int64_t block, const float* a, const float* p
     return std::min(rows, part_start(divide_up(rows, gemm.mr), row_blocks_, part) * gemm.mr);
   };
   const auto column_of = [&](std::int64_t part) {
-    return std::min(layout_.columns, part_start(panels_, column_blocks_, part) * gemm.nr);
+    return std::min(layout_.columns, first_panel(part) * gemm.nr);
   };
   const std::int64_t row_block = block % row_blocks_;
   const std::int64_t column_block = block / row_blocks_ % column_blocks_;
   const std::int64_t row = row_of(row_block);
   const std::int64_t column = column_of(column_block);
   const std::int64_t offset = member.c_offset + row * layout_.c_stride + column;
-  const float* b = packed + (member.b_index * panels_ * gemm.nr + column) * depth_;
 
   GemmArgs args{.rows = row_of(row_block + 1) - row,
                 .columns = column_of(column_block + 1) - column,
                 .a = a + member.a_offset,
                 .row_offsets = &layout_.row_offsets[row],
-                .panel_stride = depth_ * gemm.nr,
                 .c = buffers.output() + offset,
                 .c_stride = layout_.c_stride};
   for (const Pass& pass : passes_) {
     args.segments = pass.segments;
-    args.b = b + pass.first_k * gemm.nr;
+    const std::int64_t start = packed_start(member.b_index, column_block, pass);
+    args.b = packed + start;
+    args.panel_stride = pass.depth * gemm.nr;
+    if (row_block == (&pass == &passes_.back() ? row_blocks_ - 1 : 0)) {
+      args.upcoming = block_after({packed, static_cast<std::size_t>(packed_size_)}, start,
+                                  round_up(args.columns, gemm.nr) * pass.depth);
+    } else {
+      args.upcoming = {};
+    }
     args.accumulate = pass.first_k > 0;
     if (&pass == &passes_.back()) {
       args.epilogue = tail_.epilogue(buffers, member.first_column + column, offset);

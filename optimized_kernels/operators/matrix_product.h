@@ -7,6 +7,15 @@
 
 namespace assay::optimized {
 
+/// About how many multiply-adds take as long as touching one float.
+inline constexpr std::int64_t kProductsPerTouch = 8;
+
+/// Up to `size` of the floats that follow the `size` floats at `start`.
+inline std::span<const float> block_after(std::span<const float> packed, std::int64_t start,
+                                          std::int64_t size) {
+  return packed.subspan(start + size, std::min(size, std::ssize(packed) - start - size));
+}
+
 /// Where the operands of a batch of products C = A B lie. A matrix product and a convolution
 /// differ only in this. No size may be zero.
 struct ProductLayout {
@@ -27,6 +36,7 @@ struct ProductLayout {
   std::int64_t b_column_stride;
   std::int64_t c_stride;
   std::vector<Member> members;
+  bool seldom_runs = false;  ///< Even a constant B is then packed in each run, to save memory.
 };
 
 /// Packed, cache-blocked products for a step whose input 1 is B and whose output is C.
@@ -41,11 +51,15 @@ class MatrixProduct {
   /// The segments that one pass over a block of C sums.
   struct Pass {
     std::int64_t first_k;
+    std::int64_t depth = 0;
     std::vector<Segment> segments;
   };
 
   void split_depth();
   void choose_blocks();
+  std::int64_t first_panel(std::int64_t column_block) const;
+  /// B is packed in the order of its use: by matrix, block of columns, pass and panel.
+  std::int64_t packed_start(std::int64_t matrix, std::int64_t column_block, const Pass& pass) const;
   void pack(const float* b, float* packed) const;
   void run_block(std::int64_t block, const float* a, const float* packed,
                  const Buffers& buffers) const;
@@ -58,7 +72,8 @@ class MatrixProduct {
   std::int64_t panels_;
   std::int64_t row_blocks_ = 1;
   std::int64_t column_blocks_ = 1;
-  std::shared_ptr<std::byte> packed_constant_;
+  std::int64_t packed_size_;
+  std::shared_ptr<float> packed_constant_;
   std::size_t packed_offset_ = 0;
 };
 

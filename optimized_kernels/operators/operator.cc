@@ -1,5 +1,7 @@
 #include "optimized_kernels/operators/operator.h"
 
+#include <sys/mman.h>
+
 #include <cstdlib>
 #include <unordered_map>
 #include <utility>
@@ -39,9 +41,24 @@ std::optional<Operator> make_operator(const Step& step, const Target& target) {
 }
 
 std::shared_ptr<std::byte> allocate_aligned(std::size_t bytes) {
-  void* memory = std::aligned_alloc(kCacheLine, (bytes / kCacheLine + 1) * kCacheLine);
+  constexpr std::size_t kHugePage = 2 << 20;
+  const bool huge = bytes >= kHugePage;
+  const std::size_t alignment = huge ? kHugePage : kCacheLine;
+  void* memory = std::aligned_alloc(alignment, (bytes / alignment + 1) * alignment);
   if (memory == nullptr) fail("out of memory for {} bytes", bytes);
+  // Huge pages spare the TLB. This is only advice, so its failure does not matter.
+  if (huge) madvise(memory, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
   return {static_cast<std::byte*>(memory), std::free};
+}
+
+std::shared_ptr<float> allocate_floats(std::int64_t count) {
+  return std::reinterpret_pointer_cast<float>(allocate_aligned(count * sizeof(float)));
+}
+
+std::shared_ptr<float> allocate_zeros(std::int64_t count) {
+  std::shared_ptr<float> floats = allocate_floats(count);
+  std::fill_n(floats.get(), count, 0.0f);
+  return floats;
 }
 
 }  // namespace assay::optimized

@@ -16,6 +16,8 @@ namespace assay::optimized {
 struct Target {
   const KernelSet* kernels = &best_kernels();
   int threads = 1;
+  /// What is left of a plan's allowance for filters that grow fourfold when they are transformed.
+  mutable std::int64_t spare_bytes = 40 << 20;
 };
 
 /// Where a step's operands are in this run.
@@ -89,5 +91,7 @@ constexpr std::int64_t round_up(std::int64_t a, std::int64_t b) { return divide_
 
 /// Uninitialized memory that starts on a cache line.
 std::shared_ptr<std::byte> allocate_aligned(std::size_t bytes);
+std::shared_ptr<float> allocate_floats(std::int64_t count);
+std::shared_ptr<float> allocate_zeros(std::int64_t count);
 
 }  // namespace assay::optimized

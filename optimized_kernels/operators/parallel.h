@@ -28,4 +28,12 @@ void parallel_for(int threads, std::int64_t count, std::int64_t cost, const Work
   });
 }
 
+/// The same, with a call of `work(index)` for each item.
+template <class Work>
+void parallel_for_each(int threads, std::int64_t count, std::int64_t cost, const Work& work) {
+  parallel_for(threads, count, cost, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t index = begin; index < end; ++index) work(index);
+  });
+}
+
 }  // namespace assay::optimized

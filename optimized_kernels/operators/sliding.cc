@@ -5,6 +5,7 @@
 #include "optimized_kernels/operators/fused_tail.h"
 #include "optimized_kernels/operators/geometry.h"
 #include "optimized_kernels/operators/parallel.h"
+#include "optimized_kernels/operators/tiled_depthwise.h"
 
 namespace assay::optimized {
 namespace {
@@ -65,16 +66,6 @@ class SlidingWindow {
   int threads_;
 };
 
-WindowFunction choose_depthwise(const KernelSet& kernels, const SlidingAxis& columns,
-                                std::int64_t channels) {
-  const auto fits = [&](const DepthwiseKernel& kernel) {
-    return kernel.window_width == 0 ||
-           (kernel.window_width == columns.taps && kernel.stride == columns.stride &&
-            columns.dilation == 1 && channels >= kernels.lanes);
-  };
-  return std::find_if(kernels.depthwise.begin(), kernels.depthwise.end(), fits)->run;
-}
-
 bool is_finite_constant(const Edge& edge) {
   if (!edge.constant) return false;
   const std::span<const float> values = edge.constant->data<float>();
@@ -87,11 +78,15 @@ std::optional<Operator> make_depthwise(const Step& step, const Target& target) {
   Operator op;
   Shape image = step.input(0).shape;
 
-  // The micro-kernels skip the padding, but an infinite weight must turn its zeros into NaN.
+  const bool tiled =
+      find_depthwise_kernel(*target.kernels, *window, step.output().shape[3]) != nullptr;
+
+  // The general micro-kernel skips the padding, but an infinite weight must turn its zeros into
+  // NaN.
   std::optional<PaddingCopy> pad;
   std::size_t padded_at = 0;
   if (const Shape padded = window->padded(image);
-      padded != image && !is_finite_constant(step.input(1))) {
+      !tiled && padded != image && !is_finite_constant(step.input(1))) {
     pad.emplace(target, DType::kFloat32, image, window->corner(), padded);
     padded_at = op.reserve_floats(padded.element_count());
     image = padded;
@@ -108,9 +103,13 @@ std::optional<Operator> make_depthwise(const Step& step, const Target& target) {
     repeated_at = op.reserve_floats(repeated.element_count());
   }
 
-  const SlidingWindow slide(
-      step, target, *window,
-      choose_depthwise(*target.kernels, window->columns, step.output().shape[3]));
+  std::function<void(const float*, const Buffers&)> convolve;
+  if (tiled) {
+    convolve = TiledDepthwise(step, target, *window, op);
+  } else {
+    convolve = [slide = SlidingWindow(step, target, *window, target.kernels->any_depthwise)](
+                   const float* x, const Buffers& buffers) { slide(x, buffers.input(1), buffers); };
+  }
   op.run = [=](const Buffers& buffers) {
     const float* x = buffers.input(0);
     if (pad) {
@@ -121,7 +120,7 @@ std::optional<Operator> make_depthwise(const Step& step, const Target& target) {
       (*repeat)(x, buffers.scratch_at(repeated_at));
       x = buffers.scratch_at(repeated_at);
     }
-    slide(x, buffers.input(1), buffers);
+    convolve(x, buffers);
   };
   return op;
 }

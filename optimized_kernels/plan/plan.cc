@@ -125,9 +125,10 @@ class Plan::Builder {
 
 Plan::Plan(Program program, const Target& target) : inputs_(program.feeds.size()) {
   Builder builder(*this, program.feeds);
+  const Target own_target = target;  // Each plan has its own spare bytes.
   // Each step goes once it is added, and with it any folded weights that are now packed.
   for (; !program.steps.empty(); program.steps.pop_front()) {
-    builder.add(program.steps.front(), target);
+    builder.add(program.steps.front(), own_target);
   }
   builder.finish(program.results);
 }

@@ -69,6 +69,7 @@ struct Step {
   Fusion fusion;
   /// Of the op Chain, whose output is the result of the last.
   std::vector<Link> chain;
+  bool winograd = false;  ///< A convolution may use Winograd's transform.
 
   const Edge& input(int index) const { return *inputs[index]; }
   const Edge& output(int index = 0) const { return *outputs[index]; }

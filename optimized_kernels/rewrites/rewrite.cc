@@ -67,7 +67,7 @@ std::vector<Rewrite> rewrites_except(std::span<const std::string> disabled) {
   std::vector<std::string_view> names;
   for (const auto family :
        {normalization_rewrites(), expansion_rewrites(), layout_rewrites(), activation_rewrites(),
-        folding_rewrites(), epilogue_rewrites(), chain_rewrites()}) {
+        folding_rewrites(), epilogue_rewrites(), chain_rewrites(), algorithm_rewrites()}) {
     for (const Rewrite& rewrite : family) {
       names.push_back(rewrite.name);
       if (std::count(disabled.begin(), disabled.end(), rewrite.name) == 0) {
@@ -84,7 +84,8 @@ std::vector<Rewrite> rewrites_except(std::span<const std::string> disabled) {
 }
 
 void apply_rewrites(Program& program, std::span<const Rewrite> rewrites) {
-  for (const Stage stage : {Stage::kExpand, Stage::kRecognize, Stage::kFuse, Stage::kChain}) {
+  for (const Stage stage :
+       {Stage::kExpand, Stage::kRecognize, Stage::kFuse, Stage::kChain, Stage::kChoose}) {
     RewritePass(program, rewrites, stage).run();
   }
 }

@@ -19,6 +19,7 @@ enum class Stage {
   kRecognize,  ///< Finds a function that is spelt in several ops.
   kFuse,       ///< Merges neighbours into a layer.
   kChain,      ///< Joins the elementwise ops that are left.
+  kChoose,     ///< Picks an algorithm for a step that is complete.
 };
 
 struct Rewrite {
@@ -30,6 +31,7 @@ struct Rewrite {
 };
 
 std::span<const Rewrite> activation_rewrites();
+std::span<const Rewrite> algorithm_rewrites();
 std::span<const Rewrite> chain_rewrites();
 std::span<const Rewrite> epilogue_rewrites();
 std::span<const Rewrite> expansion_rewrites();

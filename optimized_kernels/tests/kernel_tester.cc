@@ -80,6 +80,13 @@ testing::AssertionResult is_close(float actual, double expected, double allowanc
   return testing::AssertionFailure() << actual << " is not " << expected << " ± " << allowance;
 }
 
+Epilogue choose_epilogue(int variant, const GuardedFloats& bias, const GuardedFloats& residual) {
+  return {.bias = (variant & 1) != 0 ? bias.data() : nullptr,
+          .residual = (variant & 2) != 0 ? residual.data() : nullptr,
+          .min = (variant & 4) != 0 ? -0.5f : -kInfinity,
+          .max = (variant & 8) != 0 ? 0.75f : kInfinity};
+}
+
 double apply_epilogue(double sum, const Epilogue& epilogue, std::int64_t column,
                       std::int64_t offset) {
   if (epilogue.bias != nullptr) sum += epilogue.bias[column];

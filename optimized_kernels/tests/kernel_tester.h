@@ -43,6 +43,9 @@ std::span<const float> special_floats();
 /// NaN and infinities must match exactly, and other values to within `allowance`.
 testing::AssertionResult is_close(float actual, double expected, double allowance);
 
+/// The bits of `variant` choose the parts of the epilogue.
+Epilogue choose_epilogue(int variant, const GuardedFloats& bias, const GuardedFloats& residual);
+
 /// `epilogue`, in double precision.
 double apply_epilogue(double sum, const Epilogue& epilogue, std::int64_t column,
                       std::int64_t offset);

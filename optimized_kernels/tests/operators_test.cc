@@ -84,7 +84,9 @@ TEST(Operators, AnInfiniteWeightTurnsPaddingIntoNan) {
     Tensor filter = g.random({3, 3, 16, 1});
     filter.data<float>()[0] = kInfinity;
     g.expect_agreement(
-        {add_window_op(g, op, {{1, 3, 3, 16}, {3, 3}, "SAME"}, false, {g.constant(filter)})});
+        {add_window_op(g, op, {{1, 3, 3, 16}, {3, 3}, "SAME"}, false, {g.constant(filter)}),
+         add_window_op(g, op, {{1, 3, 3, 16}, {3, 3}, "SAME", {1, 1}, {2, 2}}, false,
+                       {g.constant(filter)})});
   }
 }
 
@@ -112,7 +114,8 @@ TEST(Operators, MatMulWithEachTranspose) {
 }
 
 TEST(Operators, ProductsOfSeveralCacheBlocks) {
-  for (const Shape& size : {Shape{3, 1100, 17}, Shape{2, 3, 1100}, Shape{2200, 2, 17}}) {
+  for (const Shape& size :
+       {Shape{3, 1100, 17}, Shape{2, 3, 1100}, Shape{2200, 2, 17}, Shape{1, 600, 600}}) {
     TestGraph g;
     const std::string product = g.op("MatMul", {g.input(size.first(2)), g.weights(size.last(2))});
     const std::string biased = g.op("BiasAdd", {product, g.weights({size[2]})});

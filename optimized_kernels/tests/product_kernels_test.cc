@@ -8,19 +8,12 @@ namespace {
 
 using std::int64_t;
 
-/// The bits of `variant` choose the parts of the epilogue.
-Epilogue choose_epilogue(int variant, const GuardedFloats& bias, const GuardedFloats& residual) {
-  return {.bias = (variant & 1) != 0 ? bias.data() : nullptr,
-          .residual = (variant & 2) != 0 ? residual.data() : nullptr,
-          .min = (variant & 4) != 0 ? -0.5f : -kInfinity,
-          .max = (variant & 8) != 0 ? 0.75f : kInfinity};
-}
-
 TEST_P(Microkernel, Gemm) {
   const GemmKernel& gemm = kernels().gemm;
   int variant = 0;
   for (int64_t rows = 1; rows <= 2 * gemm.mr + 1; ++rows) {
-    for (int64_t columns = 1; columns <= 2 * gemm.nr + 1; ++columns, ++variant) {
+    // One row alone has a tile of several panels.
+    for (int64_t columns = 1; columns <= (rows == 1 ? 9 : 2) * gemm.nr + 1; ++columns, ++variant) {
       const int64_t length = 1 + variant % 9;
       const Segment segments[] = {{0, length}, {length + 2, 1 + variant % 5}};
       const int64_t depth = length + segments[1].length;
@@ -49,7 +42,8 @@ TEST_P(Microkernel, Gemm) {
                           c.data(),
                           c_stride,
                           (variant & 16) != 0,
-                          choose_epilogue(variant, bias, residual)};
+                          choose_epilogue(variant, bias, residual),
+                          {packed.data(), static_cast<std::size_t>(variant % 2 * packed.size())}};
       const std::vector<float> before = c.copy();
 
       gemm.pack(pack);
@@ -131,20 +125,13 @@ void check_window(WindowFunction run, WindowKind kind, const WindowArgs& shape, 
   }
 }
 
-TEST_P(Microkernel, Depthwise) {
-  for (const DepthwiseKernel& kernel : kernels().depthwise) {
-    for (const int64_t size : sizes()) {
-      const WindowArgs any{.channels = size,
+TEST_P(Microkernel, AnyDepthwise) {
+  for (const int64_t size : sizes()) {
+    const WindowArgs shape{.channels = size,
                            .window_width = 1 + size % 4,
                            .stride = 1 + size % 3,
                            .dilation = 1 + size % 2};
-      const WindowArgs fixed{.channels = kernels().lanes - 1 + size,
-                             .window_width = kernel.window_width,
-                             .stride = kernel.stride,
-                             .dilation = 1};
-      check_window(kernel.run, WindowKind::kDepthwise, kernel.window_width == 0 ? any : fixed,
-                   GetParam().guard_end);
-    }
+    check_window(kernels().any_depthwise, WindowKind::kDepthwise, shape, GetParam().guard_end);
   }
 }
 
