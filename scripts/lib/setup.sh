@@ -64,6 +64,7 @@ packages_of() {
   case $1 in
     build) echo "${build_packages[@]}" ;;
     test) echo "${test_packages[@]}" ;;
+    proxies) echo llvm-19 ;;
     lint) echo "${lint_packages[@]}" ;;
     python) echo "${python_packages[@]}" ;;
     opencv) echo libopencv-dnn-dev ;;
