@@ -23,6 +23,7 @@ class DepthwiseTile {
     const float* weights = args.weights;
     for (std::int64_t next = 0; next < args.channels; next += kLanes) {
       const std::int64_t channel = std::min(next, args.channels - kLanes);
+      prefetch_next_tile(args, x, next);
       Vector sums[kRows][kColumns];
       ASSAY_UNROLL for (int row = 0; row < kInputRows; ++row) {
         tile.add_row(sums, row, opaque(args.rows[row] + channel), weights);
@@ -51,6 +52,20 @@ class DepthwiseTile {
             hn::BitCast(kFloats, hn::Set(hn::RebindToSigned<Floats>(), nearest == wanted ? -1 : 0));
       }
       offsets_[column] = nearest * args.channels;
+    }
+  }
+
+  /// A tile strides through memory in a way that the hardware does not foresee, so each vector of
+  /// channels asks for its share of what the next tile is the first to touch.
+  static HWY_INLINE void prefetch_next_tile(const DepthwiseArgs& args, std::int64_t x,
+                                            std::int64_t channel) {
+    const std::int64_t ahead = (x + kColumns) * args.channels + channel * kColumns;
+    ASSAY_UNROLL for (int row = kInputRows - kRows * kStride; row < kInputRows; ++row) {
+      prefetch(args.rows[row], ahead * kStride + kSize / 2 * args.channels,
+               kColumns * kStride * kLanes);
+    }
+    ASSAY_UNROLL for (int i = 0; i < kRows; ++i) {
+      prefetch(args.output, ahead + i * args.output_width * args.channels, kColumns * kLanes);
     }
   }
 

@@ -27,8 +27,8 @@ inline constexpr std::int64_t kPanelWidth = kTileVectors * kLanes;
 /// One row alone spans this many vectors, and so several panels, to hide the latency of its sums.
 inline constexpr int kRowVectors = 8;
 
-/// Brings the next block of B into L2 a little at a time, so that no load of it waits for memory.
-/// It does nothing on Arm, where its worth has not been measured.
+/// Brings a block that is needed next into L2 a little at a time, so that no load of it waits for
+/// memory. It does nothing on Arm, where its worth has not been measured.
 class Prefetcher {
  public:
   /// Spreads the block over `steps` calls.
@@ -146,6 +146,14 @@ struct GemmTile {
   }
 };
 
+template <int kRows, int kVectors>
+HWY_INLINE void prefetch_tile_below(const float* matrix, std::int64_t offset, std::int64_t stride) {
+  if (!HWY_ARCH_X86) return;
+  matrix = opaque(matrix + offset);
+  ASSAY_UNROLL for (int i = kRows; i < 2 * kRows; ++i)
+      prefetch(matrix, i * stride, kVectors * kLanes);
+}
+
 /// Computes kRows rows from `row`, in tiles of kVectors whole vectors from `column` up to `end`.
 template <int kRows, int kVectors>
 void gemm_tiles(const GemmArgs& args, std::int64_t row, std::int64_t column, std::int64_t end,
@@ -159,6 +167,10 @@ void gemm_tiles(const GemmArgs& args, std::int64_t row, std::int64_t column, std
   for (; column < end; column += kPanels * kPanelWidth, panel += kPanels * args.panel_stride) {
     const std::int64_t offset = row * stride + column;
     float* c = args.c + offset;
+    prefetch_tile_below<kRows, kVectors>(args.c, offset, stride);
+    if (args.epilogue.residual) {
+      prefetch_tile_below<kRows, kVectors>(args.epilogue.residual, offset, stride);
+    }
     GemmTile<kRows, kVectors> tile(args.panel_stride);
     if (args.accumulate) tile.update_at(c, stride, [](Vector, float* at) { return load(at); });
     const float* b = panel;
@@ -210,21 +222,32 @@ inline void gemm_ragged_tile(const GemmArgs& args, std::int64_t row, std::int64_
   }
 }
 
+/// What the tile of rows from `row` reads of its last segment. The rows before read the others.
+HWY_INLINE std::span<const float> new_part_of_a(const GemmArgs& args, std::int64_t row) {
+  const Segment segment = args.segments.back();
+  const std::int64_t first = args.row_offsets[row];
+  const std::int64_t last = args.row_offsets[std::min(row + kTileRows, args.rows) - 1];
+  return {args.a + first + segment.offset,
+          static_cast<std::size_t>(std::max(first, last) - first + segment.length)};
+}
+
 inline void gemm(const GemmArgs& args) {
   const std::int64_t rest = args.columns % kPanelWidth;
   const std::int64_t whole = args.columns - rest;
   const std::int64_t wide = args.rows == 1 ? whole - whole % (kRowVectors * kLanes) : 0;
   std::int64_t depth = 0;
   for (const Segment segment : args.segments) depth += segment.length;
-  const std::int64_t tiles =
-      (args.rows + kTileRows - 1) / kTileRows * ((args.columns + kPanelWidth - 1) / kPanelWidth);
+  const std::int64_t steps_per_row = (args.columns + kPanelWidth - 1) / kPanelWidth * depth / 2;
   Prefetcher prefetcher(args.upcoming.empty() ? std::span(args.b, 0) : args.upcoming,
-                        tiles * depth / 2);
+                        (args.rows + kTileRows - 1) / kTileRows * steps_per_row);
   if (wide > 0) gemm_tiles<1, kRowVectors>(args, 0, 0, wide, prefetcher);
   for (std::int64_t row = 0, rows = 0; row < args.rows; row += rows) {
     // The last two tiles share their rows evenly: a thin one would wait on the FMA's latency.
     const std::int64_t left = args.rows - row;
     rows = left <= kTileRows ? left : std::min<std::int64_t>(kTileRows, (left + 1) / 2);
+    if (HWY_ARCH_X86 && args.upcoming.empty() && rows < left) {
+      prefetcher = {new_part_of_a(args, row + rows), steps_per_row};
+    }
     if (whole > wide) gemm_tiles_of(rows, kTileVectors)(args, row, wide, whole, prefetcher);
     if (rest % kLanes != 0) {
       gemm_ragged_tile(args, row, rows, whole, prefetcher);

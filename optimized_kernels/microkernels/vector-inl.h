@@ -35,6 +35,19 @@ HWY_INLINE T* opaque(T* pointer) {
   return pointer;
 }
 
+inline constexpr std::int64_t kLineFloats = 16;
+
+/// Asks for the cache lines of `count` floats at `start + offset`, which need not exist. It does
+/// nothing on Arm, where its worth has not been measured.
+HWY_INLINE void prefetch(const float* start, std::int64_t offset, std::int64_t count) {
+  if (!HWY_ARCH_X86) return;
+  const auto address = reinterpret_cast<std::uintptr_t>(start) + offset * sizeof(float);
+  _Pragma("GCC unroll 16") for (std::int64_t i = 0; i < count; i += kLineFloats) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not leave its array.
+    __builtin_prefetch(reinterpret_cast<const void*>(address + i * sizeof(float)));
+  }
+}
+
 /// sum += a * b, in the same register. In a long run of MulAdd, GCC copies and spills the sums.
 HWY_INLINE void accumulate(Vector& sum, Vector a, Vector b) {
 #if HWY_TARGET == HWY_NEON
