@@ -103,13 +103,13 @@ std::unique_ptr<Sums::Accumulator> make_accumulator(DType dtype, const Shape& sh
   }
 }
 
-/// 16 times the largest Σ|terms| of each channel.
+/// 16 times the largest finite Σ|terms| of each channel.
 std::vector<double> winograd_bound(const Tensor& magnitude_sums) {
   std::vector<double> bound(magnitude_sums.shape().back());
   std::size_t offset = 0;
   for (const double sum : magnitude_sums.data<double>()) {
     double& channel = bound[offset++ % bound.size()];
-    channel = std::max(channel, 16 * sum);
+    if (std::isfinite(sum)) channel = std::max(channel, 16 * sum);
   }
   return bound;
 }

@@ -20,7 +20,7 @@ struct Bundle {
 
 template <class Function, int kCount, class... Rest>
 HWY_INLINE Bundle<kCount> each(Function function, const Bundle<kCount>& x, const Rest&... rest) {
-  Bundle<kCount> y;
+  Bundle<kCount> y{};
   ASSAY_UNROLL for (int v = 0; v < kCount; ++v) y.at[v] = function(x.at[v], rest.at[v]...);
   return y;
 }
@@ -88,7 +88,7 @@ template <class Function>
 HWY_INLINE void map_bundles(std::int64_t size, const float* x, float* y, const Function& function) {
   constexpr int kCount = 4;
   for (; size >= kCount * kLanes; size -= kCount * kLanes) {
-    Bundle<kCount> values;
+    Bundle<kCount> values{};
     ASSAY_UNROLL for (int v = 0; v < kCount; ++v, x += kLanes) values.at[v] = load(x);
     values = function(values, kLanes);
     ASSAY_UNROLL for (int v = 0; v < kCount; ++v, y += kLanes) store(values.at[v], y);
