@@ -113,50 +113,61 @@ void MatrixProduct::operator()(const float* a, const Buffers& buffers) const {
     packed = buffers.scratch_at(packed_offset_);
     pack(buffers.input(1), packed);
   }
+  const std::int64_t rows = std::ssize(layout_.row_offsets);
+  const int tile_rows = target_.kernels->gemm.mr;
+  const auto first_row = [&](std::int64_t part) {
+    return std::min(rows, part_start(divide_up(rows, tile_rows), row_blocks_, part) * tile_rows);
+  };
   const std::int64_t blocks = row_blocks_ * column_blocks_;
-  const std::int64_t products = std::ssize(layout_.row_offsets) * layout_.columns * depth_;
-  parallel_for_each(target_.threads, std::ssize(layout_.members) * blocks,
-                    products / blocks / kProductsPerTouch,
-                    [&](std::int64_t block) { run_block(block, a, packed, buffers); });
+  const std::int64_t cost = rows * layout_.columns * depth_ / blocks / kProductsPerTouch;
+  parallel_for_each(target_.threads, std::ssize(layout_.members) * blocks, cost,
+                    [&](std::int64_t i) {
+                      const std::int64_t row = first_row(i % row_blocks_);
+                      run_block({.member = layout_.members[i / blocks],
+                                 .column_block = i / row_blocks_ % column_blocks_,
+                                 .row = row,
+                                 .rows = first_row(i % row_blocks_ + 1) - row,
+                                 .c = buffers.output() + row * layout_.c_stride},
+                                a, packed, buffers);
+                    });
 }
 
-void MatrixProduct::run_block(std::int64_t block, const float* a, const float* packed,
+void MatrixProduct::run_rows(const float* a, std::int64_t row, std::int64_t rows, float* c,
+                             const Buffers& buffers) const {
+  for (const ProductLayout::Member& member : layout_.members) {
+    for (std::int64_t column_block = 0; column_block < column_blocks_; ++column_block) {
+      run_block({member, column_block, row, rows, c}, a, packed_constant_.get(), buffers);
+    }
+  }
+}
+
+void MatrixProduct::run_block(const Block& block, const float* a, const float* packed,
                               const Buffers& buffers) const {
   const GemmKernel& gemm = target_.kernels->gemm;
-  const ProductLayout::Member& member = layout_.members[block / row_blocks_ / column_blocks_];
-  const std::int64_t rows = std::ssize(layout_.row_offsets);
-  const auto row_of = [&](std::int64_t part) {
-    return std::min(rows, part_start(divide_up(rows, gemm.mr), row_blocks_, part) * gemm.mr);
-  };
-  const auto column_of = [&](std::int64_t part) {
-    return std::min(layout_.columns, first_panel(part) * gemm.nr);
-  };
-  const std::int64_t row_block = block % row_blocks_;
-  const std::int64_t column_block = block / row_blocks_ % column_blocks_;
-  const std::int64_t row = row_of(row_block);
-  const std::int64_t column = column_of(column_block);
-  const std::int64_t offset = member.c_offset + row * layout_.c_stride + column;
-
-  GemmArgs args{.rows = row_of(row_block + 1) - row,
-                .columns = column_of(column_block + 1) - column,
+  const ProductLayout::Member& member = block.member;
+  const std::int64_t column = first_panel(block.column_block) * gemm.nr;
+  const std::int64_t width = first_panel(block.column_block + 1) * gemm.nr - column;
+  GemmArgs args{.rows = block.rows,
+                .columns = std::min(width, layout_.columns - column),
                 .a = a + member.a_offset,
-                .row_offsets = &layout_.row_offsets[row],
-                .c = buffers.output() + offset,
+                .row_offsets = &layout_.row_offsets[block.row],
+                .c = block.c + member.c_offset + column,
                 .c_stride = layout_.c_stride};
   for (const Pass& pass : passes_) {
+    const bool is_last = &pass == &passes_.back();
+    const std::int64_t start = packed_start(member.b_index, block.column_block, pass);
     args.segments = pass.segments;
-    const std::int64_t start = packed_start(member.b_index, column_block, pass);
     args.b = packed + start;
     args.panel_stride = pass.depth * gemm.nr;
-    if (row_block == (&pass == &passes_.back() ? row_blocks_ - 1 : 0)) {
-      args.upcoming = block_after({packed, static_cast<std::size_t>(packed_size_)}, start,
-                                  round_up(args.columns, gemm.nr) * pass.depth);
-    } else {
-      args.upcoming = {};
-    }
     args.accumulate = pass.first_k > 0;
-    if (&pass == &passes_.back()) {
-      args.epilogue = tail_.epilogue(buffers, member.first_column + column, offset);
+    // The first rows are the first to need the next pass, and the last lead to the next columns.
+    const bool next_is_new =
+        is_last ? block.row + block.rows == std::ssize(layout_.row_offsets) : block.row == 0;
+    args.upcoming = block_after({packed, static_cast<std::size_t>(packed_size_)}, start,
+                                next_is_new ? width * pass.depth : 0);
+    if (is_last) {
+      args.epilogue = tail_.epilogue(buffers, member.first_column + column,
+                                     member.c_offset + block.row * layout_.c_stride + column);
     }
     gemm.run(args);
   }

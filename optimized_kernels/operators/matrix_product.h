@@ -47,6 +47,11 @@ class MatrixProduct {
 
   void operator()(const float* a, const Buffers& buffers) const;
 
+  /// Computes some rows alone, on this thread, and puts the first at `c`. Needs a constant B and no
+  /// residual.
+  void run_rows(const float* a, std::int64_t row, std::int64_t rows, float* c,
+                const Buffers& buffers) const;
+
  private:
   /// The segments that one pass over a block of C sums.
   struct Pass {
@@ -55,13 +60,22 @@ class MatrixProduct {
     std::vector<Segment> segments;
   };
 
+  /// A block of C.
+  struct Block {
+    const ProductLayout::Member& member;
+    std::int64_t column_block;
+    std::int64_t row;
+    std::int64_t rows;
+    float* c;  ///< Where `row` of the output goes.
+  };
+
   void split_depth();
   void choose_blocks();
   std::int64_t first_panel(std::int64_t column_block) const;
   /// B is packed in the order of its use: by matrix, block of columns, pass and panel.
   std::int64_t packed_start(std::int64_t matrix, std::int64_t column_block, const Pass& pass) const;
   void pack(const float* b, float* packed) const;
-  void run_block(std::int64_t block, const float* a, const float* packed,
+  void run_block(const Block& block, const float* a, const float* packed,
                  const Buffers& buffers) const;
 
   Target target_;

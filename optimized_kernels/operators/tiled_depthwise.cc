@@ -49,37 +49,35 @@ void TiledDepthwise::pack(const float* filter, float* packed) const {
 }
 
 void TiledDepthwise::operator()(const float* images, const Buffers& buffers) const {
-  float* weights = packed_constant_.get();
-  if (weights == nullptr) {
-    weights = buffers.scratch_at(packed_offset_);
-    pack(buffers.input(1), weights);
-  }
+  if (!packed_constant_) pack(buffers.input(1), buffers.scratch_at(packed_offset_));
+  const std::int64_t image_size = window_.rows.input * window_.columns.input * channels_;
   const std::int64_t bands = divide_up(window_.rows.output, kernel_->rows);
   const std::int64_t cost = kernel_->rows * window_.columns.output * channels_ * kernel_->size;
-  parallel_for(target_.threads, batch_ * bands, cost, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t band = begin; band < end; ++band) {
-      run_band(band / bands, band % bands * kernel_->rows, images, weights, buffers);
-    }
+  parallel_for_each(target_.threads, batch_ * bands, cost, [&](std::int64_t band) {
+    const std::int64_t image = band / bands;
+    run_band(image, band % bands * kernel_->rows, {images + image * image_size, window_.rows.input},
+             buffers);
   });
 }
 
-void TiledDepthwise::run_band(std::int64_t image, std::int64_t row, const float* images,
-                              const float* weights, const Buffers& buffers) const {
+void TiledDepthwise::run_band(std::int64_t image, std::int64_t row, Ring input,
+                              const Buffers& buffers) const {
   const SlidingAxis& y = window_.rows;
   const SlidingAxis& x = window_.columns;
   const std::int64_t offset = (image * y.output + row) * x.output * channels_;
-  DepthwiseArgs args{.input_width = x.input,
-                     .channels = channels_,
-                     .padding = x.padding,
-                     .weights = weights,
-                     .output = buffers.output() + offset,
-                     .output_rows = std::min<std::int64_t>(kernel_->rows, y.output - row),
-                     .output_width = x.output,
-                     .epilogue = tail_.epilogue(buffers, 0, offset)};
+  DepthwiseArgs args{
+      .input_width = x.input,
+      .channels = channels_,
+      .padding = x.padding,
+      .weights = packed_constant_ ? packed_constant_.get() : buffers.scratch_at(packed_offset_),
+      .output = buffers.output() + offset,
+      .output_rows = std::min<std::int64_t>(kernel_->rows, y.output - row),
+      .output_width = x.output,
+      .epilogue = tail_.epilogue(buffers, 0, offset)};
   std::int64_t input_row = row * y.stride - y.padding;
   for (const float*& start : args.rows) {
     const bool inside = input_row >= 0 && input_row < y.input;
-    start = inside ? images + (image * y.input + input_row) * x.input * channels_ : zero_row_.get();
+    start = inside ? input.start + input_row % input.rows * x.input * channels_ : zero_row_.get();
     ++input_row;
   }
   kernel_->run(args);

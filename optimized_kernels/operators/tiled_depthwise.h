@@ -18,11 +18,20 @@ class TiledDepthwise {
 
   void operator()(const float* images, const Buffers& buffers) const;
 
+  /// How many rows of the output a band has, and how many of the image it reads.
+  int band_rows() const { return kernel_->rows; }
+  int rows_read() const { return (kernel_->rows - 1) * kernel_->stride + kernel_->size; }
+
+  /// Rows of an image in memory, where row i is the (i mod `rows`)th.
+  struct Ring {
+    const float* start;
+    std::int64_t rows;
+  };
+  /// Computes the band that starts at `row` of the output, on this thread.
+  void run_band(std::int64_t image, std::int64_t row, Ring input, const Buffers& buffers) const;
+
  private:
   void pack(const float* filter, float* packed) const;
-  /// Computes the output's rows from `row`, as many as the kernel takes at once.
-  void run_band(std::int64_t image, std::int64_t row, const float* images, const float* weights,
-                const Buffers& buffers) const;
 
   Target target_;
   ImageWindow window_;

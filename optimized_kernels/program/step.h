@@ -69,6 +69,8 @@ struct Step {
   Fusion fusion;
   /// Of the op Chain, whose output is the result of the last.
   std::vector<Link> chain;
+  /// Of the op StreamedDepthwise: the steps that it stands for.
+  std::vector<Step> parts;
   bool winograd = false;  ///< A convolution may use Winograd's transform.
 
   const Edge& input(int index) const { return *inputs[index]; }

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "optimized_kernels/operators/direct_convolution.h"
+#include "optimized_kernels/operators/tiled_depthwise.h"
+
+namespace assay::optimized {
+
+/// Whether StreamedDepthwise takes this step and the one that makes its image.
+bool can_stream(const Step& convolution, const Step& depthwise);
+
+/// A convolution and the depthwise one that reads it, a few rows at a time, so that the image
+/// between them never leaves the cache. They are the step's `parts`. Its inputs are those of the
+/// first and then those of the second, less that image.
+class StreamedDepthwise {
+ public:
+  StreamedDepthwise(const Step& step, const Target& target, Operator& owner);
+
+  void operator()(const Buffers& buffers) const;
+
+ private:
+  void run_bands(std::int64_t begin, std::int64_t end, const float* source, float* ring,
+                 const Buffers& buffers) const;
+
+  ImageWindow window_;  ///< Of the depthwise convolution.
+  DirectConvolution convolution_;
+  TiledDepthwise depthwise_;
+  std::size_t convolution_inputs_;
+  std::int64_t row_size_;
+  std::int64_t image_bands_;
+  std::int64_t bands_;
+  int threads_;
+  std::size_t rings_offset_;
+};
+
+}  // namespace assay::optimized
