@@ -19,17 +19,24 @@ class ImportedJob:
 
 
 def import_job(job: Job, *, static_shapes: bool = True) -> ImportedJob:
-    """With `static_shapes` the inputs' shapes are those of the job, and otherwise unknown."""
+    """With `static_shapes` the inputs' shapes are those of the job, and otherwise as declared."""
     graph_def = tf.compat.v1.GraphDef.FromString(job.graph_def)
     feeds = [_with_port(name) for name in job.feeds]
     placeholders = [f"assay_input_{i}:0" for i in range(len(feeds))]
     replacements = dict(zip(feeds, placeholders, strict=True))
     _redirect_inputs(graph_def, replacements)
-    for name, value in zip(placeholders, job.inputs, strict=True):
+    declared = {
+        f"{node.name}:0": node.attr["shape"]
+        for node in graph_def.node
+        if node.op == "Placeholder" and "shape" in node.attr
+    }
+    for feed, name, value in zip(feeds, placeholders, job.inputs, strict=True):
         node = graph_def.node.add(name=_node_of(name), op="Placeholder")
         node.attr["dtype"].type = tf.as_dtype(value.dtype).as_datatype_enum
-        shape = tf.TensorShape(value.shape if static_shapes else None)
-        node.attr["shape"].shape.CopyFrom(shape.as_proto())
+        if static_shapes:
+            node.attr["shape"].shape.CopyFrom(tf.TensorShape(value.shape).as_proto())
+        elif feed in declared:
+            node.attr["shape"].CopyFrom(declared[feed])
     fetches = [replacements.get(name, name) for name in map(_with_port, job.fetches)]
     _drop_unfed_controls(graph_def, placeholders)
     _prune(graph_def, placeholders + fetches)

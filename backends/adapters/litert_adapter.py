@@ -29,7 +29,7 @@ class Adapter:
             inputs = [details["index"] for details in interpreter.get_input_details()]
             outputs = [details["index"] for details in interpreter.get_output_details()]
             for index, value in zip(inputs, job.inputs, strict=True):
-                interpreter.set_tensor(index, value)
+                interpreter.set_tensor(index, _settable(value))
 
         def run() -> None:
             try:
@@ -45,6 +45,15 @@ class Adapter:
             inputs=lambda: [_read(interpreter, index) for index in inputs],
             fallback_nodes=_count_undelegated(interpreter, outputs),
         )
+
+
+def _settable(value: Array) -> Array:
+    """set_tensor takes a scalar string's raw memory, which for an object is only its address."""
+    if value.ndim > 0 or not value.dtype.hasobject:
+        return value
+    if not value.item():
+        raise ValueError("its Python interface cannot be given an empty scalar string")
+    return np.array(value.item())
 
 
 def _read(interpreter: Any, index: int) -> Array:

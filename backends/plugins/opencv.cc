@@ -74,6 +74,7 @@ struct AssayModel {
     const auto words = words_of(job.graph_def);
     decline_if(words.contains("ArgMax") || words.contains("ArgMin"), "indices would be float32");
     is_channels_first = words.contains("NCHW") || words.contains("NCDHW");
+    decline_if(words.contains("NCHW") && words.contains("NHWC"), "the graph mixes layouts");
     has_volumes = words.contains("NDHWC") || words.contains("NCDHW");
     has_transpose = words.contains("Transpose");
     net = cv::dnn::readNetFromTensorflow(job.graph_def.data, job.graph_def.size);
