@@ -123,7 +123,8 @@ class Plan::Builder {
   std::vector<Block*> operands_;
 };
 
-Plan::Plan(Program program, const Target& target) : inputs_(program.feeds.size()) {
+Plan::Plan(Program program, const Target& target)
+    : team_(target.threads), inputs_(program.feeds.size()) {
   Builder builder(*this, program.feeds);
   const Target own_target = target;  // Each plan has its own spare bytes.
   // Each step goes once it is added, and with it any folded weights that are now packed.
@@ -148,6 +149,14 @@ std::span<const Tensor> Plan::run(std::span<const Tensor> inputs,
   }
   for (const FeedUse& use : fed_addresses_) addresses_[use.index] = inputs_[use.feed].bytes();
 
+  team_.run([this, step_ns] { run_tasks(step_ns); });
+  for (const FeedUse& use : fed_results_) {
+    results_[use.index].copy_from(0, inputs_[use.feed], 0, inputs_[use.feed].size());
+  }
+  return results_;
+}
+
+void Plan::run_tasks(std::vector<std::int64_t>* step_ns) {
   for (const Task& task : tasks_) {
     if (step_ns != nullptr) step_ns->push_back(0);
     if (!task.run) continue;
@@ -163,10 +172,6 @@ std::span<const Tensor> Plan::run(std::span<const Tensor> inputs,
     }
     if (step_ns != nullptr) step_ns->back() = steady_ns() - start_ns;
   }
-  for (const FeedUse& use : fed_results_) {
-    results_[use.index].copy_from(0, inputs_[use.feed], 0, inputs_[use.feed].size());
-  }
-  return results_;
 }
 
 std::int64_t Plan::borrowed_count() const {

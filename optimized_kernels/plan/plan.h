@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "optimized_kernels/operators/operator.h"
+#include "optimized_kernels/operators/team.h"
 #include "optimized_kernels/program/program.h"
 
 namespace assay::optimized {
@@ -45,6 +46,9 @@ class Plan {
     int feed;
   };
 
+  void run_tasks(std::vector<std::int64_t>* step_ns);
+
+  Team team_;
   std::vector<Task> tasks_;
   std::vector<std::byte*> addresses_;
   std::vector<FeedUse> fed_addresses_;

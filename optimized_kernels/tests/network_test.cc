@@ -35,6 +35,14 @@ Names add_network(TestGraph& g) {
   x = g.op("Relu6", {g.op("BiasAdd", {x, g.weights({21})})});
   x = g.op("Add", {x, g.op("DepthwiseConv2dNative", {x, g.weights({3, 3, 21, 1})}, window)});
   x = g.op("Softsign", {g.op("MaxPool", {x}, window)});
+  x = g.op("Conv2DBackpropInput", {g.integers({1, 51, 51, 21}), g.weights({1, 2, 21, 21}), x},
+           window);
+  x = g.op("ResizeNearestNeighbor",
+           {g.op("ResizeBilinear", {x, g.integers({40, 47})}), g.integers({51, 51})});
+  const std::string power =
+      g.op("Mean", {g.op("Square", {x}), g.integer(3)}, {{"keep_dims", true}});
+  x = g.op("Mul", {x, g.op("Rsqrt", {g.op("Add", {power, g.constant(Tensor::scalar(1.0f))})})});
+  x = g.op("Mul", {g.op("Mul", {x, g.op("Sigmoid", {x})}), g.weights({21})});
   x = g.op("Sub", {x, g.op("Mean", {x, g.integers({1, 2})})});
   x = g.op("Reshape", {g.op("Transpose", {x, g.integers({0, 3, 1, 2})}), g.integers({21, -1})});
   const std::string wide = g.op("MatMul", {g.input({21, 9}), x}, {{"transpose_a", true}});
