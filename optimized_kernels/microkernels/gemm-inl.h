@@ -104,9 +104,10 @@ struct GemmTile {
                                       const float* b, [[maybe_unused]] Prefetcher& prefetcher) {
     std::int64_t k = segment.offset;
     const std::int64_t end = k + segment.length;
+    [[maybe_unused]] const std::int64_t end_of_fours = end - (segment.length & 3);
 #if HWY_TARGET == HWY_NEON
     // One load brings four elements of a row of A, and fmla picks them by lane.
-    for (; k + 4 <= end; k += 4, b += 4 * kPanelWidth) {
+    for (; k != end_of_fours; k += 4, b += 4 * kPanelWidth) {
       Vector four[kRows];
       ASSAY_UNROLL for (int i = 0; i < kRows; ++i) four[i] = load(a[i] + k);
       add_product([&](int i) { return hn::Broadcast<0>(four[i]); }, b);
@@ -115,7 +116,7 @@ struct GemmTile {
       add_product([&](int i) { return hn::Broadcast<3>(four[i]); }, b + 3 * kPanelWidth);
     }
 #elif HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
-    for (; k + 4 <= end; k += 4, b += 4 * kPanelWidth) {
+    for (; k != end_of_fours; k += 4, b += 4 * kPanelWidth) {
       ASSAY_UNROLL for (int j = 0; j < 4; ++j) {
         if (j % 2 == 0) prefetcher.step();
         add_product([&](int i) { return splat(a[i][k + j]); }, b + j * kPanelWidth);
