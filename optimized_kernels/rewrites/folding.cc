@@ -161,7 +161,8 @@ constexpr Rewrite kFoldingRewrites[] = {
     {"fold_scale", Stage::kFuse, fold_affine<true>},
     {"fold_shift", Stage::kFuse, fold_affine<false>},
     {"fold_input_scale", Stage::kFuse, fold_input_scale},
-    {"gate_weights", Stage::kFuse, gate_weights},
+    // Late, since nothing more can be folded into a filter that is no longer constant.
+    {"gate_weights", Stage::kChain, gate_weights},
 };
 
 }  // namespace

@@ -47,8 +47,10 @@ TEST_F(Rewrites, FoldInputScale) {
 TEST_F(Rewrites, GateWeights) {
   // The first input of the plan's Mul.
   const auto gated_shape = [&](const Shape& image, const Shape& gate) {
-    const std::string y = op("Conv2D", {times(input(image), input(gate)), weights({1, 1, 3, 2})},
-                             {{"strides", Integers{1, 1, 1, 1}}, {"padding", "SAME"s}});
+    const std::string sums = op("Conv2D", {times(input(image), input(gate)), weights({1, 1, 3, 2})},
+                                {{"strides", Integers{1, 1, 1, 1}}, {"padding", "SAME"s}});
+    const std::string y = times(sums, weights({2}));
+    EXPECT_EQ(steps({y}).back(), "Conv2D+Mul");
     expect_agreement({y});
     const PlanDescription plan = runtime({y}).describe(inputs);
     return std::find_if(plan.edges.begin(), plan.edges.end(),
