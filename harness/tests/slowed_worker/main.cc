@@ -2,21 +2,20 @@
 // The optimized runtime with a planted regression, for scripts/measure-alarms: after each run of
 // that one graph, it keeps the core busy for SHARE of the CPU time that the run took.
 
+#include <ctime>
 #include <string>
 
 #include "backends/optimized_backend.h"
 #include "backends/serve.h"
-#include "backends/stopwatch.h"
 #include "graph/files.h"
 
 namespace assay::backends {
 namespace {
 
-double time_a_reading() {
-  constexpr int kReadings = 1000;
-  const Stopwatch stopwatch;
-  for (int i = 1; i < kReadings; ++i) stopwatch.cpu_ns();
-  return static_cast<double>(stopwatch.cpu_ns()) / kReadings;
+double read_clock_ns(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return 1e9 * static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec);
 }
 
 class SlowedExecutable : public Executable {
@@ -25,11 +24,13 @@ class SlowedExecutable : public Executable {
       : real_(std::move(real)), share_(share) {}
 
   std::span<const Tensor> run(std::span<const Tensor> inputs) override {
-    const Stopwatch stopwatch;
+    // The CPU clock takes microseconds to read, which would add to a short run's slowdown. The
+    // wall clock is cheap, and a short run is seldom interrupted.
+    const clockid_t clock = last_run_ns_ < 500e3 ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID;
+    const double start_ns = read_clock_ns(clock);
     const std::span<const Tensor> outputs = real_->run(inputs);
-    // Reading the CPU clock is a system call, which must not add to the slowdown.
-    const double run_ns = static_cast<double>(stopwatch.cpu_ns()) - reading_ns_;
-    while (static_cast<double>(stopwatch.cpu_ns()) + reading_ns_ < run_ns * (1 + share_)) {
+    last_run_ns_ = read_clock_ns(clock) - start_ns;
+    while (read_clock_ns(clock) - start_ns < last_run_ns_ * (1 + share_)) {
     }
     return outputs;
   }
@@ -37,7 +38,7 @@ class SlowedExecutable : public Executable {
  private:
   std::unique_ptr<Executable> real_;
   double share_;
-  double reading_ns_ = time_a_reading();
+  double last_run_ns_ = 0;
 };
 
 class SlowedBackend : public Backend {
