@@ -45,7 +45,7 @@ class Assay:
     testdata: Path = ROOT / "testdata"
 
     def __call__(self, *arguments: object) -> subprocess.CompletedProcess[str]:
-        command = [self.bin / "assay", *map(str, arguments)]
+        command = [str(self.bin / "assay"), *map(str, arguments)]
         return subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
 
     def run(self, *arguments: object) -> Run:

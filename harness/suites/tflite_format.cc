@@ -46,8 +46,8 @@ std::vector<Case> load_tflite_cases(const Archive& archive, const std::string& p
   const std::string examples_name = path + ".inputs";
   const std::string file = archive.read(examples_name);
   std::vector<Case> cases;
-  for (const Example& example :
-       with_context([&] { return examples_name; }, [&] { return parse_examples(file); })) {
+  for (const Example& example : with_context([&] { return std::string_view(examples_name); },
+                                             [&] { return parse_examples(file); })) {
     Case& loaded = cases.emplace_back(common);
     for (const auto& [name, input] : example.inputs) {
       const TensorName& feed = loaded.job.feeds.emplace_back(TensorName::parse(name));

@@ -58,7 +58,7 @@ constexpr auto kSignOf = []<class T>(T x) -> T {
   if constexpr (std::is_same_v<T, Complex>) {
     return x == T{0} ? T{0} : x / std::abs(x);
   } else {
-    return x != x ? x : static_cast<T>((x > 0) - (x < 0));
+    return is_nan(x) ? x : static_cast<T>((x > 0) - (x < 0));
   }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -81,8 +82,14 @@ constexpr OpDef binary(std::string_view name, Rounding rounding, Function /*func
           }};
 }
 
+/// False for a type that has no NaN.
+template <class T>
+bool is_nan(const T& x) {
+  return !std::equal_to<T>()(x, x);
+}
+
 /// The larger and the smaller of two numbers; NaN if either is.
-inline constexpr auto kMaximum = [](auto x, auto y) { return x > y || x != x ? x : y; };
-inline constexpr auto kMinimum = [](auto x, auto y) { return x < y || x != x ? x : y; };
+inline constexpr auto kMaximum = [](auto x, auto y) { return x > y || is_nan(x) ? x : y; };
+inline constexpr auto kMinimum = [](auto x, auto y) { return x < y || is_nan(x) ? x : y; };
 
 }  // namespace assay::reference

@@ -88,7 +88,7 @@ Shape resampled_shape(const Operands& in, std::int64_t count, int size_input) {
           "the size must be a height and a width, not of shape {}", in.shape(size_input));
   const Shape size = in.integers(size_input);
   require(size[0] > 0 && size[1] > 0, "the size must be positive, but is {}", size);
-  const Shape shape = {count, size[0], size[1], images[3]};
+  Shape shape = {count, size[0], size[1], images[3]};
   checked_byte_size(in.output_dtype(0), shape);
   return shape;
 }

@@ -76,7 +76,7 @@ std::vector<std::int64_t> number_distinct(const Tensor& input) {
   std::vector<std::int64_t> numbers;
   std::int64_t next = 0;
   for (const T& x : input.data<T>()) {
-    numbers.push_back(x != x ? next : seen.emplace(x, next).first->second);
+    numbers.push_back(is_nan(x) ? next : seen.emplace(x, next).first->second);
     if (numbers.back() == next) ++next;
   }
   return numbers;
@@ -126,7 +126,7 @@ Outranks ranking_of(const Tensor& input) {
   Outranks outranks;
   with_wide_type<kReals>(input.dtype(), [&]<class T>(const T&) {
     outranks = [x = to_vector<T>(input)](std::int64_t a, std::int64_t b) {
-      const auto exceeds = [](T p, T q) { return p > q || (p != p && q == q); };
+      const auto exceeds = [](T p, T q) { return p > q || (is_nan(p) && !is_nan(q)); };
       return exceeds(x[a], x[b]) || (a < b && !exceeds(x[b], x[a]));
     };
   });
@@ -145,7 +145,8 @@ void eval_top_k(Call& call) {
   std::vector<std::int64_t> winners;
   for (std::int64_t start = 0; start < input.size(); start += length) {
     std::iota(row.begin(), row.end(), start);
-    std::partial_sort(row.begin(), row.begin() + k, row.end(), std::cref(outranks));
+    std::partial_sort(row.begin(), row.begin() + k, row.end(),
+                      [&](std::int64_t a, std::int64_t b) { return outranks(a, b); });
     winners.insert(winners.end(), row.begin(), row.begin() + k);
   }
   call.set_output(0, elements_at(input, winners));
