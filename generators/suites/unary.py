@@ -4,10 +4,9 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-import tensorflow as tf
 
 from generators import Array, Case, Outputs, Shape, Tensor, call, dtypes, grid, ops, suite, values
-from generators.dtypes import COMPLEX, FLOATS, INDICES, INTEGERS, NUMBERS, REALS, SIGNED
+from generators.dtypes import COMPLEX, FLOATS, INTEGERS, NUMBERS, REALS, SIGNED
 
 INEXACT = FLOATS + COMPLEX
 
@@ -139,13 +138,6 @@ for name, row in OPS.items():
 def slopes(case: Case, alpha: float) -> Outputs:
     x = case.draw.sprinkle(case.draw.normal([3, 7]), [math.nan, math.inf, -math.inf, 0])
     return ops.LeakyRelu(features=case.input(x), alpha=alpha)
-
-
-@suite("rounding", grid(dtype=INDICES))
-def round_integers(case: Case, dtype: str) -> Outputs:
-    x = case.input(values.special(dtype))
-    # TensorFlow 2.19.1's kernel returns zeros, against the op's definition. tf.round bypasses it.
-    return case.equivalent(ops.Round(x=x), lambda: tf.round(x))
 
 
 @suite("signs", grid(dtype=COMPLEX))

@@ -79,6 +79,14 @@ TEST(Binding, TellsABadNodeFromAnUnsupportedOne) {
                R"(unsupported: node "y" (BiasAdd): data_format = "HWNC")");
 }
 
+// No zip can show this, since TensorFlow's own kernel returns zeros.
+TEST(Round, LeavesIntegersAlone) {
+  for (const DType dtype : kIndexTypes.list()) {
+    const Tensor x = from_vector<std::int64_t>(dtype, {3}, {-2147483647, 0, 2147483647});
+    EXPECT_EQ(fetch_y(R"(node { name: "y" op: "Round" input: "x" })", x), x);
+  }
+}
+
 TEST(Support, SuggestsFreezingAGraphWithVariables) {
   EXPECT_ERROR(fetch_y(R"(node { name: "y" op: "VariableV2" })", Tensor()), "freeze the graph");
 }
