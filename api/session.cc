@@ -5,7 +5,6 @@
 #include "reference_kernels/interpreter.h"
 
 namespace assay::api {
-namespace {
 
 /// All that compiling depends on. The graph only grows, so what was compiled stays right.
 struct RunSignature {
@@ -18,6 +17,8 @@ struct RunSignature {
 
 /// Its results may share their elements with the graph, the feeds or a later run.
 using Compiled = std::function<std::vector<Tensor>(std::span<const Tensor>)>;
+
+namespace {
 
 Compiled compile(const Graph& graph, const RunSignature& signature, std::span<const Tensor> inputs,
                  const SessionOptions& options) {

@@ -185,7 +185,7 @@ TEST(Reduce, KeepsAFunctionThatIsCalledByItsName) {
 TEST(Reduce, FindsTheNodeThatShouldHaveBeenRejected) {
   api::GraphBuilder graph;
   const api::Output x = graph.placeholder("x", DType::kInt32);
-  const api::Output y = -(1 / (x - x) + 1);
+  const api::Output y = -(1 / (x - 3) + 1);
   const Case test = make_reference_case(
       graph.graph(), {.feeds = {{"x"}}, .inputs = {Tensor::scalar(3)}, .fetches = {y.name()}},
       kReduceTimeout, true);
