@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "optimized_kernels/tests/rewrites_fixture.h"
 
 namespace assay::optimized {
@@ -54,10 +56,10 @@ TEST_F(Rewrites, RecognizeLayerNorm) {
   const auto mean = [&](const std::string& values, int axis) {
     return op("Mean", {values, integer(axis)}, {{"keep_dims", true}});
   };
-  const auto by_moments = [&](int axis, const Shape& gain) {
+  const auto by_moments = [&](int axis, const std::string& gain) {
     const std::string centre = mean(x, axis);
     const std::string variance = mean(op("SquaredDifference", {x, centre}), axis);
-    const std::string scale = times(op("Rsqrt", {plus(variance, scalar(0.01f))}), weights(gain));
+    const std::string scale = times(op("Rsqrt", {plus(variance, scalar(0.01f))}), gain);
     return plus(times(x, scale), op("Sub", {weights({5}), times(centre, scale)}));
   };
   const auto divided = [&](const std::string& numerator, const std::string& deviation) {
@@ -65,13 +67,14 @@ TEST_F(Rewrites, RecognizeLayerNorm) {
     return op("RealDiv", {numerator, op("Sqrt", {plus(scalar(0.01f), variance)})});
   };
   const std::string centred = op("Sub", {x, mean(x, 1)});
-  expect_steps({by_moments(1, {5})}, {"LayerNorm"});
+  expect_steps({by_moments(1, weights({5}))}, {"LayerNorm"});
   expect_steps({divided(x, x)}, {"LayerNorm"});
   expect_steps({plus(times(divided(centred, centred), weights({5})), weights({5}))},
                {"LayerNorm+Mul+AddV2"});
 
   expect_steps({times(divided(x, x), weights({5, 1}))}, {"LayerNorm", "Mul"});
-  expect_no_step(by_moments(0, {5}), "LayerNorm");
+  expect_no_step(by_moments(0, weights({5})), "LayerNorm");
+  expect_no_step(by_moments(1, scalar(HUGE_VALF)), "LayerNorm");
   expect_no_step(by_moments(1, {5, 1}), "LayerNorm");
   expect_no_step(divided(x, centred), "LayerNorm");
 }
