@@ -42,6 +42,13 @@ bool blames_backend(Status status) {
   return is_reducible(status) && status != Status::kUnsupported;
 }
 
+/// A random graph's expected values are the reference's. If they are outside their own allowance, a
+/// backend that differs from them is not shown to be wrong.
+bool lacks_oracle(const Case& test, const reports::Result& result, const JudgeOptions& options) {
+  const bool values_differ = result.status == Status::kFail && !result.outputs.empty();
+  return values_differ && Judge(test, options).judge_reference().status == Status::kFail;
+}
+
 }  // namespace
 
 Case random_case(std::uint64_t seed, std::int64_t index) {
@@ -81,7 +88,8 @@ Findings run_campaign(const Campaign& campaign, const Subject& subject, const Ru
     const std::int64_t index = campaign.first + done;
     const std::string name = fmt::format("seed={},graph={}", campaign.seed, index);
     Case test = random_case(campaign.seed, index);
-    const reports::Result result = subject.trial(test);
+    reports::Result result = subject.trial(test);
+    if (lacks_oracle(test, result, settings.judge)) result.status = Status::kInconclusive;
     ++findings.counts[result.status];
     if (blames_backend(result.status)) {
       const Reduction reduction = reduce(test, result, subject.trial, settings.judge.timeout);

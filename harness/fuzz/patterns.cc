@@ -279,8 +279,7 @@ Wire slice_and_join(Draft& d, const Wire& x) {
     strides.push_back(is_whole ? 1 : d.random.pick({1, 1, 2, 3, -1}));
     if (strides.back() < 0) std::swap(begin[begin.rank() - 1], end[end.rank() - 1]);
   }
-  const Wire y =
-      d.add("StridedSlice", {x, d.integers(begin), d.integers(end), d.integers(strides)});
+  Wire y = d.add("StridedSlice", {x, d.integers(begin), d.integers(end), d.integers(strides)});
   if (d.random.one_in(2)) return y;
   const auto axis = static_cast<int>(d.random.between(0, y.rank() - 1));
   const Wire other =
