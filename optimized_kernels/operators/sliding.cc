@@ -66,12 +66,6 @@ class SlidingWindow {
   int threads_;
 };
 
-bool is_finite_constant(const Edge& edge) {
-  if (!edge.constant) return false;
-  const std::span<const float> values = edge.constant->data<float>();
-  return std::all_of(values.begin(), values.end(), [](float x) { return std::isfinite(x); });
-}
-
 std::optional<Operator> make_depthwise(const Step& step, const Target& target) {
   std::optional<ImageWindow> window = image_window(step);
   if (!window) return std::nullopt;

@@ -1,6 +1,15 @@
 #include "optimized_kernels/program/step.h"
 
+#include <algorithm>
+#include <cmath>
+
 namespace assay::optimized {
+
+bool is_finite_constant(const Edge& edge) {
+  if (!edge.constant) return false;
+  const std::span<const float> values = edge.constant->data<float>();
+  return std::all_of(values.begin(), values.end(), [](float x) { return std::isfinite(x); });
+}
 
 EdgePtr make_constant(std::string name, Tensor value) {
   return std::make_shared<Edge>(Edge{std::move(name), value.dtype(), value.shape(), value});

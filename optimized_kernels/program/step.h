@@ -28,6 +28,8 @@ struct Edge {
 using EdgePtr = std::shared_ptr<Edge>;
 
 EdgePtr make_constant(std::string name, Tensor value);
+/// Whether a float32 edge is a constant with no infinity and no NaN.
+bool is_finite_constant(const Edge& edge);
 
 /// A unary micro-kernel and its parameters.
 struct Activation {

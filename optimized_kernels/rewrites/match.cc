@@ -12,15 +12,13 @@ bool is_reshape(const Step& step) {
 }
 
 std::optional<Tensor> if_finite(Tensor tensor) {
-  return is_finite(tensor) ? std::optional(std::move(tensor)) : std::nullopt;
+  for (const float value : tensor.data<float>()) {
+    if (!std::isfinite(value)) return std::nullopt;
+  }
+  return tensor;
 }
 
 }  // namespace
-
-bool is_finite(const Tensor& tensor) {
-  const std::span<const float> values = tensor.data<float>();
-  return std::all_of(values.begin(), values.end(), [](float x) { return std::isfinite(x); });
-}
 
 const Step* sole_producer(const Edge& edge) { return edge.uses == 1 ? edge.producer : nullptr; }
 

@@ -42,9 +42,6 @@ struct ColumnAffine {
 /// multiply or divide by finite constants that are the same for every row.
 std::optional<ColumnAffine> column_affine(const Step& step, int side, std::int64_t columns);
 
-/// Whether every element of a float32 tensor is.
-bool is_finite(const Tensor& tensor);
-
 /// Multiplies element i by factors[i / run % factors.size()]. Nothing if a result is not finite.
 std::optional<Tensor> scaled(const Tensor& values, const std::vector<double>& factors,
                              std::int64_t run = 1);

@@ -112,7 +112,7 @@ std::optional<Norm> distributed_norm(const Edge& scaled_x, const Edge& rest) {
     std::optional<Norm> norm = norm_with_scale(product->input(side));
     if (!norm || !norm->centres || norm->x != product->inputs[1 - side]) continue;
     // With an infinite gain this form is inf - inf, where (x - mean) * gain is not.
-    if (norm->gain && !is_finite(*norm->gain->constant)) continue;
+    if (norm->gain && !is_finite_constant(*norm->gain)) continue;
     norm->offset = offset_in(rest, norm->x, product->inputs[side]);
     if (norm->offset && norm->is_row(*norm->offset)) return norm;
   }

@@ -75,7 +75,7 @@ TEST_F(Rewrites, RecognizeLayerNorm) {
   expect_steps({times(divided(x, x), weights({5, 1}))}, {"LayerNorm", "Mul"});
   expect_no_step(by_moments(0, weights({5})), "LayerNorm");
   expect_no_step(by_moments(1, scalar(HUGE_VALF)), "LayerNorm");
-  expect_no_step(by_moments(1, {5, 1}), "LayerNorm");
+  expect_no_step(by_moments(1, weights({5, 1})), "LayerNorm");
   expect_no_step(divided(x, centred), "LayerNorm");
 }
 
