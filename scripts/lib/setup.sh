@@ -12,7 +12,7 @@ build_packages=(
   libbenchmark-dev libcli11-dev libfmt-dev libhwy-dev libprotobuf-dev libpugixml-dev libzip-dev
   nlohmann-json3-dev protobuf-compiler zlib1g-dev
 )
-test_packages=(libgmock-dev libgtest-dev librapidcheck-dev python3-numpy python3-pytest)
+test_packages=(libgmock-dev libgtest-dev python3-numpy python3-pytest)
 # Google Benchmark's compare.py, which must read our files.
 test_packages+=(libbenchmark-tools python3-scipy)
 # For the tests of boards and shards, which start their own sshd on loopback.
