@@ -8,7 +8,6 @@
 #include "backends/stopwatch.h"
 #include "harness/bench/flops.h"
 #include "optimized_kernels/microkernels/kernels.h"
-#include "reports/speed/statistics.h"
 
 namespace assay::harness::bench {
 namespace {
@@ -20,13 +19,19 @@ constexpr double kLongRunNs = 20e6;
 /// Thread pools spin for a while after a run, on the cores that the next backend needs.
 constexpr std::chrono::milliseconds kTimeToStopSpinning{100};
 
+/// The best of a few tries, since a core that was idle takes a while to reach its full speed.
 double measure_core_peak(reports::speed::Clock clock) {
-  constexpr std::int64_t kRounds = 200'000;  // Under a millisecond.
-  const backends::Stopwatch stopwatch;
-  const std::int64_t flops = optimized::best_kernels().fma_peak(kRounds);
-  const std::int64_t ns =
-      clock == reports::speed::Clock::kWall ? stopwatch.elapsed_ns() : stopwatch.cpu_ns();
-  return 1e9 * static_cast<double>(flops) / static_cast<double>(ns);
+  constexpr int kTries = 4;
+  constexpr std::int64_t kRounds = 100'000;  // Well under a millisecond.
+  double best = 0;
+  for (int i = 0; i < kTries; ++i) {
+    const backends::Stopwatch stopwatch;
+    const std::int64_t flops = optimized::best_kernels().fma_peak(kRounds);
+    const std::int64_t ns =
+        clock == reports::speed::Clock::kWall ? stopwatch.elapsed_ns() : stopwatch.cpu_ns();
+    best = std::max(best, 1e9 * static_cast<double>(flops) / static_cast<double>(ns));
+  }
+  return best;
 }
 
 /// Backends of like speed get the same number, so that what starting a batch costs is shared out
@@ -96,9 +101,9 @@ double CaseTimer::run_rounds(std::span<Contestant> contestants, bool measure_pea
 
   std::vector<std::size_t> order(contestants.size());
   std::iota(order.begin(), order.end(), 0);
-  std::vector<double> core_peaks;
+  double core_peak = 0;
   for (int round = 0; round < timing_.repetitions; ++round) {
-    if (measure_peak) core_peaks.push_back(measure_core_peak(timing_.clock));
+    if (measure_peak) core_peak = std::max(core_peak, measure_core_peak(timing_.clock));
     // A fixed order could fall in step with something periodic.
     std::shuffle(order.begin(), order.end(), order_source_);
     for (const std::size_t i : order) {
@@ -109,12 +114,11 @@ double CaseTimer::run_rounds(std::span<Contestant> contestants, bool measure_pea
       if (lets_threads_settle) std::this_thread::sleep_for(kTimeToStopSpinning);
     }
   }
-  if (!measure_peak) return 0;
   // CPU time adds up over the threads, so by that clock more cores do not raise the peak.
   const int cores = timing_.clock == reports::speed::Clock::kCpu
                         ? 1
                         : std::min<int>(run_.threads, std::thread::hardware_concurrency());
-  return reports::speed::median(core_peaks) * cores;
+  return core_peak * cores;
 }
 
 }  // namespace assay::harness::bench

@@ -36,36 +36,53 @@ HWY_INLINE Bundle<kCount> polynomial(const Bundle<kCount>& x, float first, Rest.
   return sum;
 }
 
+// Adding this rounds to an integer n, and leaves the exponent field of 2^n in the lowest bits.
+inline constexpr float kRounder = 0x1.8p23f + 127;
+inline constexpr float kLog2OfE = 1.44269504f;
+
+/// 2^n of n + kRounder: zero for n = -127, and infinite for 128.
+HWY_INLINE Vector whole_power_of_two(Vector rounded) {
+  const auto bits = hn::BitCast(hn::RebindToUnsigned<Floats>(), rounded);
+  return hn::BitCast(kFloats, hn::ShiftLeft<23>(bits));
+}
+
 /// exp(x) to 2ε, but zero below 1e-38 and infinite above 2.4e38.
 template <int kCount>
 HWY_INLINE Bundle<kCount> quick_exp(Bundle<kCount> x) {
-  // Adding this rounds to an integer n, and leaves the exponent field of 2^n in the lowest bits.
-  constexpr float kRounder = 0x1.8p23f + 127;
   x = each([](Vector v) { return clamp(v, splat(-88), splat(89)); }, x);
   const auto rounded =
-      each([](Vector v) { return hn::MulAdd(v, splat(1.44269504f), splat(kRounder)); }, x);
+      each([](Vector v) { return hn::MulAdd(v, splat(kLog2OfE), splat(kRounder)); }, x);
   const auto n = each([](Vector v) { return hn::Sub(v, splat(kRounder)); }, rounded);
   for (const float part_of_ln2 : {0.693359375f, -2.12194440e-4f}) {
     x = each([=](Vector v, Vector k) { return hn::NegMulAdd(k, splat(part_of_ln2), v); }, x, n);
   }
-  const auto scale = [](Vector fit, Vector exponent) {
-    const auto bits = hn::BitCast(hn::RebindToUnsigned<Floats>(), exponent);
-    return hn::Mul(fit, hn::BitCast(kFloats, hn::ShiftLeft<23>(bits)));
-  };
   // A minimax fit on ±ln(2)/2, with a relative error of 9.2e-8.
+  const auto fit =
+      polynomial(x, 0.00829029325f, 0.0418981206f, 0.166676376f, 0.499991481f, 0.999999706f, 1.0f);
+  return each([](Vector f, Vector r) { return hn::Mul(f, whole_power_of_two(r)); }, fit, rounded);
+}
+
+/// 2^x + addend for x in [-127, 128], by the same fit. In base 2, reducing x takes no product.
+template <int kCount>
+HWY_INLINE Bundle<kCount> exp2_plus(const Bundle<kCount>& x, float addend) {
+  const auto rounded = each([](Vector v) { return hn::Add(v, splat(kRounder)); }, x);
+  const auto fraction =
+      each([](Vector v, Vector r) { return hn::Sub(v, hn::Sub(r, splat(kRounder))); }, x, rounded);
+  const auto fit = polynomial(fraction, 0.00132646929f, 0.0096715568f, 0.0555073421f, 0.240222414f,
+                              0.693146977f, 1.0f);
   return each(
-      scale,
-      polynomial(x, 0.00829029325f, 0.0418981206f, 0.166676376f, 0.499991481f, 0.999999706f, 1.0f),
+      [=](Vector f, Vector r) { return hn::MulAdd(f, whole_power_of_two(r), splat(addend)); }, fit,
       rounded);
 }
 
-/// x Φ(x). log Φ(-|x|) is a polynomial, fitted for an error of 8e-8 in Φ, that falls for ever.
+/// x Φ(x). log2 Φ(-|x|) is a polynomial, fitted for an error of 8e-8 in Φ, that falls for ever.
 template <int kCount>
 HWY_INLINE Bundle<kCount> gelu(const Bundle<kCount>& x) {
-  const auto tail =
-      quick_exp(polynomial(each([](Vector v) { return hn::Abs(v); }, x), -3.47042152e-07f,
-                           6.4356772e-06f, -2.3987003e-05f, -0.000358092166f, 0.00524337255f,
-                           -0.0366238361f, -0.318224094f, -0.797893887f, -0.693147023f));
+  const auto exponent =
+      polynomial(each([](Vector v) { return hn::Abs(v); }, x), -5.00675992e-07f, 9.28471958e-06f,
+                 -3.46059303e-05f, -0.000516617792f, 0.00756458758f, -0.0528370267f, -0.459100322f,
+                 -1.15111755f, -0.999999773f);
+  const auto tail = exp2_plus(each([](Vector v) { return at_least(v, splat(-127)); }, exponent), 0);
   const auto gate = [](Vector v, Vector t) {
     return hn::Mul(v, hn::IfThenElse(hn::Lt(v, zeros()), t, hn::Sub(splat(1), t)));
   };
@@ -75,12 +92,13 @@ HWY_INLINE Bundle<kCount> gelu(const Bundle<kCount>& x) {
 /// x sigmoid(alpha x + beta x³), where only a cubic one looks at beta.
 template <bool kCubic, int kCount>
 HWY_INLINE Bundle<kCount> swish(const Bundle<kCount>& x, float alpha, float beta) {
-  const auto negated_argument = [=](Vector v) {
-    return hn::Mul(v,
-                   kCubic ? hn::MulAdd(hn::Mul(v, v), splat(-beta), splat(-alpha)) : splat(-alpha));
+  const Vector linear = splat(-kLog2OfE * alpha);
+  const auto exponent = [=](Vector v) {
+    const Vector slope =
+        kCubic ? hn::MulAdd(hn::Mul(v, v), splat(-kLog2OfE * beta), linear) : linear;
+    return clamp(hn::Mul(v, slope), splat(-127), splat(128));
   };
-  return each([](Vector v, Vector e) { return hn::Div(v, hn::Add(e, splat(1))); }, x,
-              quick_exp(each(negated_argument, x)));
+  return each([](Vector v, Vector d) { return hn::Div(v, d); }, x, exp2_plus(each(exponent, x), 1));
 }
 
 /// y = function(x, count), a bundle at a time. Only a bundle of one vector may have count < kLanes.

@@ -155,32 +155,42 @@ HWY_INLINE void prefetch_tile_below(const float* matrix, std::int64_t offset, st
       prefetch(matrix, i * stride, kVectors * kLanes);
 }
 
-/// Computes kRows rows from `row`, in tiles of kVectors whole vectors from `column` up to `end`.
+/// Rows, or columns, of C.
+struct GemmRange {
+  std::int64_t begin;
+  std::int64_t end;
+};
+
+/// Computes a block that is a whole number of tiles of kRows rows and kVectors vectors.
 template <int kRows, int kVectors>
-void gemm_tiles(const GemmArgs& args, std::int64_t row, std::int64_t column, std::int64_t end,
+void gemm_tiles(const GemmArgs& args, GemmRange rows, GemmRange columns,
                 Prefetcher& shared_prefetcher) {
   constexpr int kPanels = (kVectors + kTileVectors - 1) / kTileVectors;
   Prefetcher prefetcher = shared_prefetcher;  // A copy, which stays in registers.
-  const float* a[kRows];
-  ASSAY_UNROLL for (int i = 0; i < kRows; ++i) a[i] = args.a + args.row_offsets[row + i];
   const std::int64_t stride = args.c_stride;
-  const float* panel = args.b + column / kPanelWidth * args.panel_stride;
-  for (; column < end; column += kPanels * kPanelWidth, panel += kPanels * args.panel_stride) {
-    const std::int64_t offset = row * stride + column;
-    float* c = args.c + offset;
-    prefetch_tile_below<kRows, kVectors>(args.c, offset, stride);
-    if (args.epilogue.residual) {
-      prefetch_tile_below<kRows, kVectors>(args.epilogue.residual, offset, stride);
+  const float* first_panel = args.b + columns.begin / kPanelWidth * args.panel_stride;
+  for (std::int64_t row = rows.begin; row < rows.end; row += kRows) {
+    const float* a[kRows];
+    ASSAY_UNROLL for (int i = 0; i < kRows; ++i) a[i] = args.a + args.row_offsets[row + i];
+    const float* panel = first_panel;
+    for (std::int64_t column = columns.begin; column < columns.end;
+         column += kPanels * kPanelWidth, panel += kPanels * args.panel_stride) {
+      const std::int64_t offset = row * stride + column;
+      float* c = args.c + offset;
+      prefetch_tile_below<kRows, kVectors>(args.c, offset, stride);
+      if (args.epilogue.residual) {
+        prefetch_tile_below<kRows, kVectors>(args.epilogue.residual, offset, stride);
+      }
+      GemmTile<kRows, kVectors> tile(args.panel_stride);
+      if (args.accumulate) tile.update_at(c, stride, [](Vector, float* at) { return load(at); });
+      const float* b = panel;
+      for (const Segment segment : args.segments) b = tile.add_segment(a, segment, b, prefetcher);
+      tile.finish(args.epilogue, column, offset, stride);
+      tile.update_at(c, stride, [](Vector sum, float* at) {
+        store(sum, at);
+        return sum;
+      });
     }
-    GemmTile<kRows, kVectors> tile(args.panel_stride);
-    if (args.accumulate) tile.update_at(c, stride, [](Vector, float* at) { return load(at); });
-    const float* b = panel;
-    for (const Segment segment : args.segments) b = tile.add_segment(a, segment, b, prefetcher);
-    tile.finish(args.epilogue, column, offset, stride);
-    tile.update_at(c, stride, [](Vector sum, float* at) {
-      store(sum, at);
-      return sum;
-    });
   }
   shared_prefetcher = prefetcher;
 }
@@ -213,7 +223,8 @@ inline void gemm_ragged_tile(const GemmArgs& args, std::int64_t row, std::int64_
   buffered.c = buffer[0];
   buffered.c_stride = kPanelWidth;
   buffered.epilogue = {};
-  gemm_tiles_of(rows, (columns + kLanes - 1) / kLanes)(buffered, 0, 0, columns, prefetcher);
+  gemm_tiles_of(rows, (columns + kLanes - 1) / kLanes)(buffered, {0, rows}, {0, columns},
+                                                       prefetcher);
   for (std::int64_t i = 0; i < rows; ++i) {
     const std::int64_t offset = (row + i) * args.c_stride + column;
     for_each_vector(columns, [&](std::int64_t j, std::int64_t count) {
@@ -223,38 +234,65 @@ inline void gemm_ragged_tile(const GemmArgs& args, std::int64_t row, std::int64_
   }
 }
 
-/// What the tile of rows from `row` reads of its last segment. The rows before read the others.
-HWY_INLINE std::span<const float> new_part_of_a(const GemmArgs& args, std::int64_t row) {
+/// All columns from `column` on, of some rows that are a whole number of tiles.
+inline void gemm_band(const GemmArgs& args, GemmRange rows, std::int64_t tile_rows,
+                      std::int64_t column, Prefetcher& prefetcher) {
+  std::int64_t rest = args.columns % kPanelWidth;
+  std::int64_t whole = args.columns - rest;
+  // On AVX2 a tile of one vector would wait on the FMA's latency, so it joins the panel before it.
+  if constexpr (HWY_TARGET == HWY_AVX2) {
+    if (rest == kLanes && whole > column && (rows.end - rows.begin) % 4 == 0) {
+      whole -= kPanelWidth;
+      rest = 0;
+      gemm_tiles<4, 3>(args, rows, {whole, args.columns}, prefetcher);
+    }
+  }
+  if (whole > column)
+    gemm_tiles_of(tile_rows, kTileVectors)(args, rows, {column, whole}, prefetcher);
+  if (rest % kLanes != 0) {
+    for (std::int64_t row = rows.begin; row < rows.end; row += tile_rows) {
+      gemm_ragged_tile(args, row, tile_rows, whole, prefetcher);
+    }
+  } else if (rest > 0) {
+    gemm_tiles_of(tile_rows, rest / kLanes)(args, rows, {whole, args.columns}, prefetcher);
+  }
+}
+
+/// What some rows read of their last segment. The rows before have read the others.
+HWY_INLINE std::span<const float> new_part_of_a(const GemmArgs& args, GemmRange rows) {
   const Segment segment = args.segments.back();
-  const std::int64_t first = args.row_offsets[row];
-  const std::int64_t last = args.row_offsets[std::min(row + kTileRows, args.rows) - 1];
+  const std::int64_t first = args.row_offsets[rows.begin];
+  const std::int64_t last = args.row_offsets[std::min(rows.end, args.rows) - 1];
   return {args.a + first + segment.offset,
           static_cast<std::size_t>(std::max(first, last) - first + segment.length)};
 }
 
 inline void gemm(const GemmArgs& args) {
-  const std::int64_t rest = args.columns % kPanelWidth;
-  const std::int64_t whole = args.columns - rest;
-  const std::int64_t wide = args.rows == 1 ? whole - whole % (kRowVectors * kLanes) : 0;
+  // Below this many steps, a row of tiles is too little work to pay for a call of its own.
+  constexpr std::int64_t kFewSteps = 256;
   std::int64_t depth = 0;
   for (const Segment segment : args.segments) depth += segment.length;
-  const std::int64_t steps_per_row = (args.columns + kPanelWidth - 1) / kPanelWidth * depth / 2;
+  const std::int64_t steps_per_tiles = (args.columns + kPanelWidth - 1) / kPanelWidth * depth / 2;
+  const std::int64_t most_band_tiles = steps_per_tiles < kFewSteps ? 4 : 1;
+  std::int64_t tiles = (args.rows + kTileRows - 1) / kTileRows;
   Prefetcher prefetcher(args.upcoming.empty() ? std::span(args.b, 0) : args.upcoming,
-                        (args.rows + kTileRows - 1) / kTileRows * steps_per_row);
-  if (wide > 0) gemm_tiles<1, kRowVectors>(args, 0, 0, wide, prefetcher);
-  for (std::int64_t row = 0, rows = 0; row < args.rows; row += rows) {
-    // The last two tiles share their rows evenly: a thin one would wait on the FMA's latency.
+                        tiles * steps_per_tiles);
+  const std::int64_t wide =
+      args.rows == 1 ? args.columns - args.columns % (kRowVectors * kLanes) : 0;
+  if (wide > 0) gemm_tiles<1, kRowVectors>(args, {0, 1}, {0, wide}, prefetcher);
+
+  for (std::int64_t row = 0; tiles > 0;) {
+    // The tiles differ by one row at most, since a thin one would wait on the FMA's latency.
     const std::int64_t left = args.rows - row;
-    rows = left <= kTileRows ? left : std::min<std::int64_t>(kTileRows, (left + 1) / 2);
-    if (HWY_ARCH_X86 && args.upcoming.empty() && rows < left) {
-      prefetcher = {new_part_of_a(args, row + rows), steps_per_row};
+    const std::int64_t tile_rows = (left + tiles - 1) / tiles;
+    const std::int64_t band_tiles = std::min(most_band_tiles, left - (tile_rows - 1) * tiles);
+    const std::int64_t end = row + band_tiles * tile_rows;
+    if (HWY_ARCH_X86 && args.upcoming.empty() && end < args.rows) {
+      prefetcher = {new_part_of_a(args, {end, 2 * end - row}), band_tiles * steps_per_tiles};
     }
-    if (whole > wide) gemm_tiles_of(rows, kTileVectors)(args, row, wide, whole, prefetcher);
-    if (rest % kLanes != 0) {
-      gemm_ragged_tile(args, row, rows, whole, prefetcher);
-    } else if (rest > 0) {
-      gemm_tiles_of(rows, rest / kLanes)(args, row, whole, args.columns, prefetcher);
-    }
+    gemm_band(args, {row, end}, tile_rows, wide, prefetcher);
+    row = end;
+    tiles -= band_tiles;
   }
 }
 

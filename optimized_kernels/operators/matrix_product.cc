@@ -12,6 +12,9 @@ constexpr std::int64_t kManyRows = 256;
 // A block of C stays in L2 between passes, and until its activation.
 constexpr std::int64_t kMostFloatsOfC = 32 * 1024;
 constexpr std::int64_t kMostBlockColumns = 512;
+// A thread that keeps its rows from layer to layer finds them in its own cache. With fewer rows
+// than this, it matters more that each thread reads only part of B.
+constexpr std::int64_t kFewestRowsPerThread = 48;
 
 /// Where part `index` starts, when `count` things are cut into `parts` that differ by at most one.
 std::int64_t part_start(std::int64_t count, std::int64_t parts, std::int64_t index) {
@@ -33,6 +36,8 @@ MatrixProduct::MatrixProduct(const Step& step, const Target& target, ProductLayo
     packed_constant_ = allocate_floats(packed_size_);
     pack(b->data<float>().data(), packed_constant_.get());
     owner.packed_inputs.push_back(1);
+    const std::int64_t first_block = first_panel(1) * passes_[0].depth * target.kernels->gemm.nr;
+    owner.first_weights = {packed_constant_.get(), static_cast<std::size_t>(first_block)};
   } else {
     packed_offset_ = owner.reserve_floats(packed_size_);
   }
@@ -66,13 +71,22 @@ void MatrixProduct::choose_blocks() {
   column_blocks_ = divide_up(panels_, std::max<std::int64_t>(1, most_columns / gemm.nr));
   row_blocks_ = divide_up(rows, kMostFloatsOfC / (divide_up(panels_, column_blocks_) * gemm.nr));
 
-  // Cut the longer side further, until the threads have equal shares.
-  const std::int64_t tiles = divide_up(rows, gemm.mr);
-  const bool cut_rows = rows >= layout_.columns;
+  if (target_.threads > 1) cut_for_threads();
+}
+
+void MatrixProduct::cut_for_threads() {
+  const std::int64_t rows = std::ssize(layout_.row_offsets);
+  const std::int64_t members = std::ssize(layout_.members);
+  const std::int64_t tiles = divide_up(rows, target_.kernels->gemm.mr);
+  const bool cut_rows = rows >= std::min(layout_.columns, kFewestRowsPerThread * target_.threads);
+  if (cut_rows && members < target_.threads) {
+    row_groups_ = std::min<std::int64_t>(target_.threads, tiles);
+    row_blocks_ = round_up(row_blocks_, row_groups_);
+  }
   std::int64_t& blocks = cut_rows ? row_blocks_ : column_blocks_;
-  while (blocks < (cut_rows ? tiles : panels_) &&
-         std::ssize(layout_.members) * row_blocks_ * column_blocks_ % target_.threads != 0) {
-    ++blocks;
+  while (blocks + row_groups_ <= (cut_rows ? tiles : panels_) &&
+         members * row_blocks_ * column_blocks_ < kPiecesPerThread * target_.threads) {
+    blocks += row_groups_;
   }
 }
 
@@ -120,16 +134,23 @@ void MatrixProduct::operator()(const float* a, const Buffers& buffers) const {
   };
   const std::int64_t blocks = row_blocks_ * column_blocks_;
   const std::int64_t cost = rows * layout_.columns * depth_ / blocks / kProductsPerTouch;
-  parallel_for_each(target_.threads, std::ssize(layout_.members) * blocks, cost,
-                    [&](std::int64_t i) {
-                      const std::int64_t row = first_row(i % row_blocks_);
-                      run_block({.member = layout_.members[i / blocks],
-                                 .column_block = i / row_blocks_ % column_blocks_,
-                                 .row = row,
-                                 .rows = first_row(i % row_blocks_ + 1) - row,
-                                 .c = buffers.output() + row * layout_.c_stride},
-                                a, packed, buffers);
-                    });
+  const std::int64_t group_size = row_blocks_ / row_groups_;
+  // In order of member, group of rows, block of columns, and block of rows within the group.
+  const auto run_item = [&](std::int64_t i) {
+    const std::int64_t in_group = i % group_size;
+    const std::int64_t part = i % blocks / (blocks / row_groups_) * group_size + in_group;
+    const std::int64_t row = first_row(part);
+    if (row == first_row(part + 1)) return;
+    run_block({.member = layout_.members[i / blocks],
+               .column_block = i / group_size % column_blocks_,
+               .row = row,
+               .rows = first_row(part + 1) - row,
+               .c = buffers.output() + row * layout_.c_stride,
+               .is_top = in_group == 0,
+               .is_bottom = in_group == group_size - 1},
+              a, packed, buffers);
+  };
+  parallel_for_each(target_.threads, std::ssize(layout_.members) * blocks, cost, run_item);
 }
 
 void MatrixProduct::run_rows(const float* a, std::int64_t row, std::int64_t rows, float* c,
@@ -161,10 +182,10 @@ void MatrixProduct::run_block(const Block& block, const float* a, const float* p
     args.panel_stride = pass.depth * gemm.nr;
     args.accumulate = pass.first_k > 0;
     // The first rows are the first to need the next pass, and the last lead to the next columns.
-    const bool next_is_new =
-        is_last ? block.row + block.rows == std::ssize(layout_.row_offsets) : block.row == 0;
+    const bool next_is_new = is_last ? block.is_bottom : block.is_top;
     args.upcoming = block_after({packed, static_cast<std::size_t>(packed_size_)}, start,
                                 next_is_new ? width * pass.depth : 0);
+    if (next_is_new && args.upcoming.empty()) args.upcoming = buffers.next_weights;
     if (is_last) {
       args.epilogue = tail_.epilogue(buffers, member.first_column + column,
                                      member.c_offset + block.row * layout_.c_stride + column);

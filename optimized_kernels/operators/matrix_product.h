@@ -67,10 +67,14 @@ class MatrixProduct {
     std::int64_t row;
     std::int64_t rows;
     float* c;  ///< Where `row` of the output goes.
+    /// Whether it is the first, or the last, of the blocks that run in turn on these columns.
+    bool is_top = false;
+    bool is_bottom = false;
   };
 
   void split_depth();
   void choose_blocks();
+  void cut_for_threads();
   std::int64_t first_panel(std::int64_t column_block) const;
   /// B is packed in the order of its use: by matrix, block of columns, pass and panel.
   std::int64_t packed_start(std::int64_t matrix, std::int64_t column_block, const Pass& pass) const;
@@ -84,6 +88,7 @@ class MatrixProduct {
   std::int64_t depth_ = 0;
   std::vector<Pass> passes_;
   std::int64_t panels_;
+  std::int64_t row_groups_ = 1;  ///< Each has as many of the blocks of rows, and a thread.
   std::int64_t row_blocks_ = 1;
   std::int64_t column_blocks_ = 1;
   std::int64_t packed_size_;

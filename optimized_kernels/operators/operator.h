@@ -25,6 +25,8 @@ struct Buffers {
   std::span<std::byte* const> inputs;
   std::span<std::byte* const> outputs;
   std::byte* scratch;
+  /// A hint: the `first_weights` of the next step that has any.
+  std::span<const float> next_weights;
 
   template <class T = float>
   const T* input(int index) const {
@@ -49,6 +51,8 @@ struct Operator {
   std::vector<int> in_place;
   /// Constant inputs that the operator has its own form of, so that the plan need not keep them.
   std::vector<int> packed_inputs;
+  /// What a run reads first of that form, for an earlier step to prefetch.
+  std::span<const float> first_weights;
 
   /// Returns the offset of room for `count` floats in the scratch memory.
   std::size_t reserve_floats(std::int64_t count);

@@ -3,36 +3,51 @@
 #include <algorithm>
 #include <cstdint>
 
+// Loops on up to `threads` threads. An item costs about as much as touching `cost` floats. The work
+// must not throw, and no result of it may depend on which thread does it, or in what order.
 namespace assay::optimized {
 
-/// Calls `run(context, share)` for each share below `shares` <= `threads`, each on a thread of its
-/// own.
-void run_shares(int threads, int shares, const void* context,
-                void (*run)(const void* context, int share));
+/// A loop is cut into about this many pieces for each thread, so that a slow one can be relieved.
+inline constexpr int kPiecesPerThread = 4;
 
-/// Calls `work(begin, end)` on ranges that cover [0, count), on up to `threads` threads. An item
-/// costs about as much as touching `cost` floats. `work` must not throw, and no result of it may
-/// depend on where the ranges end.
-template <class Work>
-void parallel_for(int threads, std::int64_t count, std::int64_t cost, const Work& work) {
+/// Each of the `shares` <= `threads` takes its own run of the items from the front, and then the
+/// others' from the back. That keeps a thread on the data that it has in its cache, yet none waits
+/// for a core that is slower or busier.
+void deal_items(int threads, int shares, std::int64_t count, const void* context,
+                void (*run)(const void* context, std::int64_t item, int share));
+
+inline int count_shares(int threads, std::int64_t count, std::int64_t cost) {
   // Less than this is done sooner than another thread starts.
   constexpr std::int64_t kSmallestShare = 16384;
-  const std::int64_t shares =
-      std::min<std::int64_t>({threads, count, count * cost / kSmallestShare});
-  if (shares <= 1) return work(0, count);
-  const auto run_share = [&](int share) {
-    work(count * share / shares, count * (share + 1) / shares);
-  };
-  run_shares(threads, static_cast<int>(shares), &run_share, [](const void* context, int share) {
-    (*static_cast<decltype(&run_share)>(context))(share);
-  });
+  return static_cast<int>(std::min<std::int64_t>({threads, count, count * cost / kSmallestShare}));
 }
 
-/// The same, with a call of `work(index)` for each item.
+/// Calls `work(index, share)` for each item. Calls with one `share` < `threads` never overlap.
+template <class Work>
+void parallel_for_shares(int threads, std::int64_t count, std::int64_t cost, const Work& work) {
+  if (const int shares = count_shares(threads, count, cost); shares > 1) {
+    deal_items(threads, shares, count, &work, [](const void* context, std::int64_t i, int share) {
+      (*static_cast<const Work*>(context))(i, share);
+    });
+  } else {
+    for (std::int64_t i = 0; i < count; ++i) work(i, 0);
+  }
+}
+
+/// Calls `work(index)` for each item.
 template <class Work>
 void parallel_for_each(int threads, std::int64_t count, std::int64_t cost, const Work& work) {
-  parallel_for(threads, count, cost, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t index = begin; index < end; ++index) work(index);
+  parallel_for_shares(threads, count, cost, [&](std::int64_t index, int) { work(index); });
+}
+
+/// Calls `work(begin, end)` on ranges that cover [0, count).
+template <class Work>
+void parallel_for(int threads, std::int64_t count, std::int64_t cost, const Work& work) {
+  const int shares = count_shares(threads, count, cost);
+  if (shares <= 1) return work(0, count);
+  const std::int64_t pieces = std::min<std::int64_t>(count, shares * kPiecesPerThread);
+  parallel_for_each(threads, pieces, count * cost / pieces + 1, [&](std::int64_t piece) {
+    work(count * piece / pieces, count * (piece + 1) / pieces);
   });
 }
 

@@ -1,5 +1,7 @@
 #include "optimized_kernels/operators/streamed_depthwise.h"
 
+#include <utility>
+
 #include "optimized_kernels/operators/parallel.h"
 
 namespace assay::optimized {
@@ -24,26 +26,36 @@ StreamedDepthwise::StreamedDepthwise(const Step& step, const Target& target, Ope
       image_bands_(divide_up(window_.rows.output, depthwise_.band_rows())),
       bands_(step.output().shape[0] * image_bands_),
       threads_(target.threads),
-      rings_offset_(owner.reserve_floats(threads_ * depthwise_.rows_read() * row_size_)) {
+      rings_offset_(owner.reserve_floats(threads_ * depthwise_.rows_read() * row_size_)),
+      states_offset_(owner.reserve_floats(threads_ * std::int64_t{sizeof(Ring) / sizeof(float)})) {
   owner.packed_inputs = {1, static_cast<int>(convolution_inputs_)};
 }
 
 void StreamedDepthwise::operator()(const Buffers& buffers) const {
   const float* source = convolution_.padded_image(buffers);
-  parallel_for_each(threads_, threads_, bands_ * row_size_, [&](std::int64_t share) {
-    float* ring = buffers.scratch_at(rings_offset_) + share * depthwise_.rows_read() * row_size_;
-    run_bands(bands_ * share / threads_, bands_ * (share + 1) / threads_, source, ring, buffers);
+  const auto ring_of = [&](int share) -> Ring& {
+    return buffers.scratch_at<Ring>(states_offset_)[share];
+  };
+  for (int share = 0; share < threads_; ++share) {
+    ring_of(share) = {buffers.scratch_at(rings_offset_) +
+                      share * depthwise_.rows_read() * row_size_};
+  }
+  const std::int64_t pieces = std::min<std::int64_t>(bands_, threads_ * kPiecesPerThread);
+  parallel_for_shares(threads_, pieces, bands_ * row_size_, [&](std::int64_t piece, int share) {
+    run_bands(bands_ * piece / pieces, bands_ * (piece + 1) / pieces, source, ring_of(share),
+              buffers);
   });
 }
 
 void StreamedDepthwise::run_bands(std::int64_t begin, std::int64_t end, const float* source,
-                                  float* ring, const Buffers& buffers) const {
+                                  Ring& ring, const Buffers& buffers) const {
   const SlidingAxis& y = window_.rows;
   const std::int64_t width = window_.columns.input;
   const int ring_rows = depthwise_.rows_read();
   const Buffers second{buffers.inputs.subspan(convolution_inputs_ - 1), buffers.outputs,
                        buffers.scratch};
-  std::int64_t next = 0;  // The first row of the image that the ring has not had.
+  std::int64_t& next = ring.next_row;
+  if (std::exchange(ring.next_band, end) != begin) next = 0;
   for (std::int64_t band = begin; band < end; ++band) {
     const std::int64_t image = band / image_bands_;
     const std::int64_t row = band % image_bands_ * depthwise_.band_rows();
@@ -51,9 +63,9 @@ void StreamedDepthwise::run_bands(std::int64_t begin, std::int64_t end, const fl
     next = std::max(row == 0 ? 0 : next, top);
     for (; next < std::min(top + ring_rows, y.input); ++next) {
       convolution_.product().run_rows(source, (image * y.input + next) * width, width,
-                                      ring + next % ring_rows * row_size_, buffers);
+                                      ring.start + next % ring_rows * row_size_, buffers);
     }
-    depthwise_.run_band(image, row, {ring, ring_rows}, second);
+    depthwise_.run_band(image, row, {ring.start, ring_rows}, second);
   }
 }
 

@@ -18,7 +18,14 @@ class StreamedDepthwise {
   void operator()(const Buffers& buffers) const;
 
  private:
-  void run_bands(std::int64_t begin, std::int64_t end, const float* source, float* ring,
+  /// A thread's rows of the image between the two. They serve on if it takes the band that follows.
+  struct alignas(kCacheLine) Ring {
+    float* start;
+    std::int64_t next_band = 0;
+    std::int64_t next_row = 0;  ///< The first row of the image that it has not had.
+  };
+
+  void run_bands(std::int64_t begin, std::int64_t end, const float* source, Ring& ring,
                  const Buffers& buffers) const;
 
   ImageWindow window_;  ///< Of the depthwise convolution.
@@ -30,6 +37,7 @@ class StreamedDepthwise {
   std::int64_t bands_;
   int threads_;
   std::size_t rings_offset_;
+  std::size_t states_offset_;
 };
 
 }  // namespace assay::optimized

@@ -6,8 +6,6 @@
 #include <thread>
 #include <utility>
 
-#include "optimized_kernels/operators/parallel.h"
-
 namespace assay::optimized {
 namespace {
 

@@ -38,4 +38,9 @@ class Team {
   std::vector<Seat> seats_;
 };
 
+/// Calls `run(context, share)` for each share below `shares` <= `threads`, each on a thread of its
+/// own: those of the team that this thread leads, or else OpenMP's.
+void run_shares(int threads, int shares, const void* context,
+                void (*run)(const void* context, int share));
+
 }  // namespace assay::optimized

@@ -131,18 +131,16 @@ void WinogradConvolution::transform_filter(const float* filter) {
 
 bool WinogradConvolution::operator()(const Buffers& buffers) const {
   std::atomic<bool> finite = true;
-  const auto run_worker = [&](std::int64_t worker) {
+  const auto run_item = [&](std::int64_t index, int worker) {
+    if (!finite) return;
     float* transformed = buffers.scratch_at(scratch_offset_) +
                          worker * positions_ * (transformed_stride_ + products_stride_);
-    const std::int64_t share = blocks_ / workers_;
-    for (std::int64_t index = worker * share; index < (worker + 1) * share && finite; ++index) {
-      const std::int64_t first = tiles_ * index / blocks_;
-      const Block block{first, tiles_ * (index + 1) / blocks_ - first, transformed,
-                        transformed + positions_ * transformed_stride_};
-      if (!run_block(block, workers_ == 1 ? target_.threads : 1, buffers)) finite = false;
-    }
+    const std::int64_t first = tiles_ * index / blocks_;
+    const Block block{first, tiles_ * (index + 1) / blocks_ - first, transformed,
+                      transformed + positions_ * transformed_stride_};
+    if (!run_block(block, workers_ == 1 ? target_.threads : 1, buffers)) finite = false;
   };
-  parallel_for_each(target_.threads, workers_, tiles_ * positions_ * inputs_, run_worker);
+  parallel_for_shares(static_cast<int>(workers_), blocks_, tiles_ * positions_ * inputs_, run_item);
   return finite;
 }
 

@@ -49,6 +49,11 @@ class Plan::Builder {
         layout_.release(block->offset, std::exchange(block->bytes, 0));
       }
     }
+    if (!op.first_weights.empty()) {
+      for (; hinted_ < plan_.tasks_.size(); ++hinted_) {
+        plan_.tasks_[hinted_].next_weights = op.first_weights;
+      }
+    }
     plan_.tasks_.push_back({describe(step), std::move(op.run), borrowed, first_address,
                             step.inputs.size(), step.outputs.size()});
   }
@@ -121,6 +126,7 @@ class Plan::Builder {
   std::deque<Block> blocks_;
   std::unordered_map<const Edge*, Block*> placed_;
   std::vector<Block*> operands_;
+  std::size_t hinted_ = 0;  ///< How many of the tasks know their `next_weights`.
 };
 
 Plan::Plan(Program program, const Target& target)
@@ -164,7 +170,7 @@ void Plan::run_tasks(std::vector<std::int64_t>* step_ns) {
     const auto operands = std::span(addresses_).subspan(task.first_address);
     const Buffers buffers{operands.first(task.input_count),
                           operands.subspan(task.input_count, task.output_count),
-                          operands[task.input_count + task.output_count]};
+                          operands[task.input_count + task.output_count], task.next_weights};
     if (task.borrowed) {
       task.run(buffers);  // The reference names the node itself.
     } else {

@@ -11,7 +11,8 @@ using std::int64_t;
 TEST_P(Microkernel, Gemm) {
   const GemmKernel& gemm = kernels().gemm;
   int variant = 0;
-  for (int64_t rows = 1; rows <= 2 * gemm.mr + 1; ++rows) {
+  // Past two tiles, the rows come in bands of several.
+  for (int64_t rows = 1; rows <= 9 * gemm.mr; rows += rows <= 2 * gemm.mr ? 1 : 5) {
     // One row alone has a tile of several panels.
     for (int64_t columns = 1; columns <= (rows == 1 ? 9 : 2) * gemm.nr + 1; ++columns, ++variant) {
       const int64_t length = 1 + variant % 9;
