@@ -293,6 +293,20 @@ TEST(Freedom, WinogradAddsTheChannelsLargestSumTo3x3Convolutions) {
   EXPECT_THAT(extra(2), ElementsAre(0, 0));
 }
 
+TEST(Freedom, WinogradIgnoresASumThatIsNotFinite) {
+  for (const float spoiler : {INFINITY, NAN}) {
+    // Two images of ones. The spoiler in the second must not widen the first one's allowance.
+    std::vector<float> pixels(18, 1);
+    pixels.back() = spoiler;
+    ThreeModes convolution(
+        "Conv2D",
+        {Tensor::of<float>({2, 3, 3, 1}, pixels),
+         Tensor::of<float>({3, 3, 1, 1}, std::vector<float>(9, 1))},
+        {{"strides", std::vector<std::int64_t>{1, 1, 1, 1}}, {"padding", std::string("VALID")}});
+    EXPECT_EQ(convolution.moved({.freedom = {.winograd = true}}) - convolution.moved(), 16 * 9);
+  }
+}
+
 TEST(InputUncertainty, MovesFeedsButNotConstants) {
   const Perturbation uncertain{.input_uncertainty = 1e-9};
   EXPECT_DOUBLE_EQ(ThreeModes("Identity", {float_vector({0})}).perturbed(uncertain)[0], 1e-9);

@@ -1,5 +1,4 @@
-// What a zip cannot show of convolutions and pools: choices that TensorFlow leaves open, and the
-// freedom that a backend may declare.
+// What a zip cannot show of convolutions and pools: choices that TensorFlow leaves open.
 
 #include <gmock/gmock.h>
 
@@ -16,15 +15,12 @@ namespace {
 using WindowSteps = std::vector<std::int64_t>;
 
 std::vector<double> slide(const std::string& op, const std::vector<Tensor>& inputs,
-                          const std::string& padding, const WindowSteps& ksize = {},
-                          const Arithmetic& arithmetic = {}) {
+                          const std::string& padding, const WindowSteps& ksize = {}) {
   const Attributes attributes = {
       {"padding", padding}, {"strides", WindowSteps{1, 1, 1, 1}}, {"ksize", ksize}};
-  // Static, since the bounds of sums are kept by their node's address.
-  static BoundNode node;
-  node = bind_node({.name = "y", .op = op, .attributes = attributes},
-                   std::vector(inputs.size(), DType::kFloat32));
-  RunState run{.arithmetic = arithmetic};
+  const BoundNode node = bind_node({.name = "y", .op = op, .attributes = attributes},
+                                   std::vector(inputs.size(), DType::kFloat32));
+  RunState run;
   return to_vector<double>(as_tensor(evaluate(node, {inputs.begin(), inputs.end()}, run)[0]));
 }
 
@@ -53,23 +49,6 @@ TEST(Conv2D, MultipliesItsPadding) {
   const Tensor filter = Tensor::of<float>({1, 3, 1, 1}, {INFINITY, 1, 1});
   EXPECT_THAT(slide("Conv2D", {image_of_ones({1, 1, 2, 1}), filter}, "SAME"),
               testing::ElementsAre(testing::IsNan(), INFINITY));
-}
-
-/// How much further a sum of size × size ones moves for a backend that declares Winograd.
-double winograd_movement(std::int64_t size) {
-  const Tensor ones = image_of_ones({size, size, 1, 1});
-  const auto total = [&](const Arithmetic& arithmetic) {
-    return slide("Conv2D", {ones.reshaped({1, size, size, 1}), ones}, "VALID", {}, arithmetic)[0];
-  };
-  SumBounds bounds;
-  total(Arithmetic::float64(&bounds));
-  return total(Arithmetic::perturbed({.freedom = {.winograd = true}}, &bounds)) -
-         total(Arithmetic::perturbed({}, &bounds));
-}
-
-TEST(Conv2D, AllowsWinogradOnlyFor3x3) {
-  EXPECT_DOUBLE_EQ(winograd_movement(3), 16 * 9 * std::numeric_limits<float>::epsilon());
-  EXPECT_EQ(winograd_movement(2), 0);
 }
 
 }  // namespace
