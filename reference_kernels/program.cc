@@ -100,7 +100,13 @@ class StepBuilder {
   void add(Node node) {
     Step step{.first_output_slot = static_cast<int>(program_.slot_dtypes.size())};
     for (const std::string& control : node.control_inputs) {
-      step.control_steps.push_back(step_ids_.at(control));
+      // Only a loop's back edge comes after its reader.
+      const auto source = step_ids_.find(control);
+      if (source == step_ids_.end()) {
+        bad_input("{} cannot have the back edge \"{}\" as a control input", describe(node),
+                  control);
+      }
+      step.control_steps.push_back(source->second);
     }
     std::vector<DType> dtypes = resolve_inputs(node, step.input_slots);
     if (node.op == "Assert") tolerate_assert(node, step.input_slots, dtypes);

@@ -14,7 +14,12 @@ std::vector<DType> dtypes_of(std::span<const Function::Argument> arguments) {
   return dtypes;
 }
 
-/// Old graphs call a function by using its name as the op.
+/// Old graphs call a function by using its name as the op. Null for any other node.
+const Function* function_as_op(const Node& node, const FunctionLibrary& library) {
+  const auto found = library.find(node.op);
+  return found != library.end() && find_op(node.op) == nullptr ? &found->second : nullptr;
+}
+
 void spell_as_call(Node& node, const Function& function) {
   node.attributes = {{"f", FunctionName{node.op}}, {"Tout", dtypes_of(function.outputs)}};
   node.op = "PartitionedCall";
@@ -24,9 +29,7 @@ void spell_as_call(Node& node, const Function& function) {
 void number_call_results(Function& body, const FunctionLibrary& library) {
   std::map<std::string_view, const Function*> callees;
   for (const Node& node : body.nodes) {
-    const auto callee = library.find(node.op);
-    if (callee != library.end() && find_op(node.op) == nullptr)
-      callees[node.name] = &callee->second;
+    if (const Function* callee = function_as_op(node, library)) callees[node.name] = callee;
   }
   const auto number = [&](TensorName& name) {
     const auto callee = callees.find(name.node);
@@ -41,6 +44,10 @@ void number_call_results(Function& body, const FunctionLibrary& library) {
   std::for_each(body.results.begin(), body.results.end(), number);
 }
 
+void check_call_depth(std::int64_t depth) {
+  if (depth > kMaxNesting) bad_input("calls nest more than {} deep", kMaxNesting);
+}
+
 bool is_variable_op(std::string_view op) {
   return op == "Variable" || op == "VariableV2" || op == "VarHandleOp" || op == "ReadVariableOp";
 }
@@ -48,8 +55,10 @@ bool is_variable_op(std::string_view op) {
 }  // namespace
 
 std::vector<std::string> called_functions(const Node& node) {
+  const Op* op = find_op(node.op);
+  if (op == nullptr) return {};
   std::vector<std::string> names;
-  for (const auto& spec : find_op(node.op)->signature.attributes) {
+  for (const auto& spec : op->signature.attributes) {
     if (std::holds_alternative<FunctionName>(spec.prototype)) {
       names.push_back(node.attributes.get<FunctionName>(spec.name).name);
     } else if (std::holds_alternative<std::vector<FunctionName>>(spec.prototype)) {
@@ -64,8 +73,10 @@ std::vector<std::string> called_functions(const Node& node) {
 std::vector<Node> Support::prune_graph(std::span<const Node> nodes,
                                        std::span<const TensorName> feeds,
                                        std::span<const TensorName> fetches) {
+  std::vector<Node> needed = prune_body(nodes, feeds, fetches, {});
+  std::set<std::string> searched;
   MissingOps missing;
-  std::vector<Node> needed = prune_body(nodes, feeds, fetches, {}, missing);
+  find_missing(needed, searched, missing);
   if (missing.empty()) return needed;
 
   std::vector<std::string> entries;
@@ -86,19 +97,11 @@ const Function& Support::pruned_function(const std::string& name) {
 std::vector<Node> Support::prune_body(std::span<const Node> nodes,
                                       std::span<const TensorName> feeds,
                                       std::span<const TensorName> fetches,
-                                      std::span<const std::string> effects, MissingOps& missing) {
-  const auto can_run = [&](const Node& node) {
-    MissingOps lacking;
-    find_missing(node, lacking);
-    return lacking.empty();
-  };
-  std::vector<Node> needed = prune(nodes, {feeds, fetches, effects, can_run});
+                                      std::span<const std::string> effects) {
+  std::vector<Node> needed =
+      prune(nodes, {feeds, fetches, effects, [&](const Node& node) { return can_run(node); }});
   for (Node& node : needed) {
-    find_missing(node, missing);
-    const auto function = library_.find(node.op);
-    if (function != library_.end() && find_op(node.op) == nullptr) {
-      spell_as_call(node, function->second);
-    }
+    if (const Function* function = function_as_op(node, library_)) spell_as_call(node, *function);
   }
   return needed;
 }
@@ -108,7 +111,7 @@ const Support::PrunedFunction& Support::visit_function(const std::string& name) 
   const auto found = library_.find(name);
   if (found == library_.end()) bad_input("the graph has no function \"{}\"", name);
   if (!open_functions_.insert(name).second) bad_input("function \"{}\" calls itself", name);
-  if (open_functions_.size() > kMaxNesting) bad_input("calls nest more than {} deep", kMaxNesting);
+  check_call_depth(std::ssize(open_functions_));
 
   PrunedFunction pruned{found->second};
   Function& function = pruned.function;
@@ -118,24 +121,38 @@ const Support::PrunedFunction& Support::visit_function(const std::string& name) 
                                 [&] {
                                   number_call_results(function, library_);
                                   return prune_body(function.nodes, arguments, function.results,
-                                                    function.control_results, pruned.missing);
+                                                    function.control_results);
                                 });
+  // Callees that were visited earlier are not open, so their depth has to be added up here.
+  for (const Node& node : function.nodes) {
+    pruned.can_run &= can_run(node);
+    for (const std::string& callee : called_functions(node)) {
+      pruned.call_depth = std::max(pruned.call_depth, visit_function(callee).call_depth + 1);
+    }
+  }
+  check_call_depth(pruned.call_depth);
   open_functions_.erase(name);
   return pruned_[name] = std::move(pruned);
 }
 
-void Support::find_missing(const Node& node, MissingOps& missing) {
-  std::vector<std::string> callees;
-  if (find_op(node.op) != nullptr) {
-    callees = with_context([&] { return describe(node); }, [&] { return called_functions(node); });
-  } else if (library_.contains(node.op)) {
-    callees = {node.op};
-  } else {
-    missing.emplace(node.op, node.name);
-  }
-  for (const std::string& callee : callees) {
-    const MissingOps& inner = visit_function(callee).missing;
-    missing.insert(inner.begin(), inner.end());
+bool Support::can_run(const Node& node) {
+  if (function_as_op(node, library_) != nullptr) return visit_function(node.op).can_run;
+  bool runs = find_op(node.op) != nullptr;
+  const std::vector<std::string> callees =
+      with_context([&] { return describe(node); }, [&] { return called_functions(node); });
+  for (const std::string& callee : callees) runs &= visit_function(callee).can_run;
+  return runs;
+}
+
+void Support::find_missing(std::span<const Node> nodes, std::set<std::string>& searched,
+                           MissingOps& missing) {
+  for (const Node& node : nodes) {
+    if (find_op(node.op) == nullptr) missing.emplace(node.op, node.name);
+    for (const std::string& callee : called_functions(node)) {
+      if (searched.insert(callee).second) {
+        find_missing(pruned_function(callee).nodes, searched, missing);
+      }
+    }
   }
 }
 

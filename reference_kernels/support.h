@@ -29,21 +29,28 @@ class Support {
 
   struct PrunedFunction {
     Function function;
-    MissingOps missing;
+    bool can_run = true;
+    /// The length of the longest chain of calls that starts with this one.
+    int call_depth = 1;
   };
 
   std::vector<Node> prune_body(std::span<const Node> nodes, std::span<const TensorName> feeds,
                                std::span<const TensorName> fetches,
-                               std::span<const std::string> effects, MissingOps& missing);
+                               std::span<const std::string> effects);
   const PrunedFunction& visit_function(const std::string& name);
-  void find_missing(const Node& node, MissingOps& missing);
+  /// Whether the node's op is implemented, and all that its functions need.
+  bool can_run(const Node& node);
+  /// Looks through pruned `nodes`, and through each function that is not yet in `searched`.
+  void find_missing(std::span<const Node> nodes, std::set<std::string>& searched,
+                    MissingOps& missing);
 
   const FunctionLibrary& library_;
   std::map<std::string, PrunedFunction> pruned_;
   std::set<std::string> open_functions_;
 };
 
-/// The functions that a control-flow node may run, in the order of the op's attributes.
+/// The functions that a control-flow node may run, in the order of the op's attributes. An op that
+/// is not implemented has none.
 std::vector<std::string> called_functions(const Node& node);
 
 }  // namespace assay::reference

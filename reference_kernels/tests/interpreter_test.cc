@@ -1,6 +1,7 @@
 #include "reference_kernels/interpreter.h"
 
 #include "graph/graph_def.h"
+#include "graph/limits.h"
 #include "graph/tests/matchers.h"
 
 namespace assay::reference {
@@ -100,6 +101,61 @@ TEST(Support, RefusesARecursiveFunction) {
         ret { key: "b" value: "again:b:0" } } })",
                        Tensor()),
                R"(function "f" calls itself)");
+}
+
+/// "y" calls a chain of `depth` functions, after other nodes have called each link, last first.
+Interpreter chain_of_calls(int depth) {
+  Graph graph{{{"x", "Placeholder"}}};
+  std::string callee = "Identity";
+  for (int i = 1; i <= depth; ++i) {
+    const std::string name = "f" + std::to_string(i);
+    graph.functions[name] = {{{"a", DType::kFloat32}},
+                             {{"b", DType::kFloat32}},
+                             {{"inner", callee, {{"a"}}}},
+                             {{"inner"}}};
+    graph.nodes.push_back({i == depth ? "y" : name, name, {{graph.nodes.back().name}}});
+    callee = name;
+  }
+  return {graph, std::vector<Feed>{{{"x"}, DType::kFloat32}}, std::vector<TensorName>{{"y"}}};
+}
+
+TEST(Support, LimitsTheDepthOfCallsInWhateverOrderItMeetsThem) {
+  const Tensor x = Tensor::scalar(1.0F);
+  EXPECT_EQ(chain_of_calls(kMaxNesting).run(std::span(&x, 1))[0], x);
+  EXPECT_ERROR(chain_of_calls(kMaxNesting + 1), "calls nest more than 100 deep");
+}
+
+TEST(Support, ListsTheMissingOpsOfFunctionsToo) {
+  EXPECT_ERROR(fetch_y(R"(
+      node { name: "call" op: "f" input: "x" }
+      node { name: "y" op: "Outer" input: "call" }
+      library { function {
+        signature { name: "f" input_arg { name: "a" type: DT_FLOAT } output_arg { name: "b" type: DT_FLOAT } }
+        node_def { name: "n" op: "Inner" input: "a" }
+        ret { key: "b" value: "n:y:0" } } })",
+                       Tensor()),
+               R"(not implemented: Inner (node "n"), Outer (node "y"))");
+}
+
+TEST(Interpreter, RefusesABackEdgeAsAControlInput) {
+  EXPECT_ERROR(fetch_y(R"(
+      node { name: "enter" op: "Enter" input: "x" attr { key: "frame_name" value { s: "loop" } } }
+      node { name: "y" op: "Merge" input: ["enter", "^next"] }
+      node { name: "next" op: "NextIteration" input: "y" })",
+                       Tensor()),
+               R"(bad input: node "y" (Merge) cannot have the back edge "next")");
+}
+
+TEST(Interpreter, RunsAChainThatIsLongerThanAnyStack) {
+  constexpr int kLength = 100'000;
+  Graph graph{{{"0", "Placeholder"}}};
+  for (int i = 1; i <= kLength; ++i) {
+    graph.nodes.push_back({std::to_string(i), "Identity", {{std::to_string(i - 1)}}});
+  }
+  const Tensor x = Tensor::scalar(1.0F);
+  const Interpreter chain(graph, std::vector<Feed>{{{"0"}, x.dtype()}},
+                          std::vector<TensorName>{{graph.nodes.back().name}});
+  EXPECT_EQ(chain.run(std::span(&x, 1))[0], x);
 }
 
 TEST(Interpreter, RefusesToFetchFromABranchThatWasNotTaken) {
