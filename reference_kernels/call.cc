@@ -37,6 +37,7 @@ Call::Call(const BoundNode& node, std::vector<Value> inputs, RunState& run, cons
       owner_(owner) {
   for (int i = 0; i < input_count(); ++i) {
     if (auto* tensor = std::get_if<Tensor>(&inputs_.at(i))) {
+      run.count_work(tensor->size());
       *tensor = convert(*tensor, storage(dtype(i)));
     }
   }

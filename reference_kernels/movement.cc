@@ -19,8 +19,18 @@ void copy_box(const Shape& size, const Tensor& input, const Layout& from, Tensor
     run *= size[axis];
     outer_rank = axis;
   }
-  for_each_index(size.first(outer_rank), [&](const Index& i) {
-    output.copy_from(to.offset + dot(i, to.strides), input, from.offset + dot(i, from.strides),
+  // Axes of size 1 are left out, or hundreds of them would be walked for each run.
+  Shape runs;
+  Shape from_strides;
+  Shape to_strides;
+  for (int axis = 0; axis < outer_rank; ++axis) {
+    if (size[axis] == 1) continue;
+    runs.push_back(size[axis]);
+    from_strides.push_back(from.strides[axis]);
+    to_strides.push_back(to.strides[axis]);
+  }
+  for_each_index(runs, [&](const Index& i) {
+    output.copy_from(to.offset + dot(i, to_strides), input, from.offset + dot(i, from_strides),
                      run);
   });
 }

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "graph/error.h"
+#include "graph/shape.h"
 #include "reference_kernels/arithmetic.h"
 
 namespace assay::reference {
@@ -24,9 +25,29 @@ struct RunState {
     }
   }
 
+  /// Looks at the deadline once in a while. An op calls it, with about how many elements it has
+  /// handled, from any loop that can take much longer than copying its operands would.
+  void count_work(std::int64_t steps) {
+    if ((steps_until_check -= steps) >= 0) return;
+    steps_until_check = kStepsBetweenChecks;
+    check_deadline();
+  }
+
+  /// The free function, with each index counted as work.
+  template <class Visit>
+  void for_each_index(const Shape& shape, const Visit& visit) {
+    assay::for_each_index(shape, [&](const Index& i) {
+      count_work(shape.rank());
+      visit(i);
+    });
+  }
+
+  static constexpr std::int64_t kStepsBetweenChecks = 1 << 16;
+
   Arithmetic arithmetic;
   Deadline deadline = Deadline::max();
   std::map<const void*, NodeState> nodes;
+  std::int64_t steps_until_check = kStepsBetweenChecks;
 };
 
 }  // namespace assay::reference

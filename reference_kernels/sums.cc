@@ -18,8 +18,6 @@ class Sums::Accumulator {
 
 namespace {
 
-constexpr std::int64_t kTermsBetweenDeadlineChecks = 1 << 24;
-
 template <DType kDType>
 Float16Bits<kDType> operator+(Float16Bits<kDType> a, Float16Bits<kDType> b) {
   return Float16Bits<kDType>(static_cast<double>(a) + static_cast<double>(b));
@@ -155,10 +153,7 @@ inline void Sums::count_terms(Stripe totals, std::int64_t count) {
     std::int32_t* counts = &term_counts_[totals.offset];
     for (std::int64_t j = 0; j < count; ++j) ++counts[j * totals.stride];
   }
-  if ((terms_until_deadline_check_ -= count) < 0) {
-    terms_until_deadline_check_ = kTermsBetweenDeadlineChecks;
-    call_.run().check_deadline();
-  }
+  call_.run().count_work(count);
 }
 
 void Sums::add(Stripe totals, Terms terms, std::int64_t count) {

@@ -71,7 +71,6 @@ class Sums {
   SumBound* bound_ = nullptr;
   SumBound own_bound_;
   bool allows_winograd_ = false;
-  std::int64_t terms_until_deadline_check_ = 0;
 };
 
 }  // namespace assay::reference

@@ -73,14 +73,15 @@ void eval_depth_to_space(Call& call) {
 /// Calls `copy(space_offset, batch_offset, count)` for the runs of elements that correspond:
 /// space[n, p - before, :] is batch[(p mod block, n), p / block, :].
 template <class Copy>
-void for_each_batch_run(const BatchBlocks& blocks, const Shape& space, const Shape& batch,
+void for_each_batch_run(const Call& call, const Shape& space, const Shape& batch,
                         const Copy& copy) {
   if (space.element_count() == 0) return;
+  const BatchBlocks blocks = resolve_batch_blocks(call);
   const int outer_rank = 1 + blocks.block.rank();
   const std::int64_t run = space.from(outer_rank).element_count();
   const Shape space_runs = space.first(outer_rank);
   const Shape batch_runs = batch.first(outer_rank);
-  for_each_index(space_runs, [&](const Index& i) {
+  call.run().for_each_index(space_runs, [&](const Index& i) {
     const Index p = i.from(1) + blocks.margins.before;
     const std::int64_t image = blocks.block.offset_of(p % blocks.block) * space[0] + i[0];
     copy(space_runs.offset_of(i) * run, batch_runs.offset_of(join({image}, p / blocks.block)) * run,
@@ -101,7 +102,7 @@ Shapes infer_space_to_batch(const Operands& in) {
 
 void eval_space_to_batch(Call& call) {
   Tensor& output = call.output(0);
-  for_each_batch_run(resolve_batch_blocks(call), call.shape(0), output.shape(),
+  for_each_batch_run(call, call.shape(0), output.shape(),
                      [&](std::int64_t space, std::int64_t batch, std::int64_t count) {
                        output.copy_from(batch, call.input(0), space, count);
                      });
@@ -124,7 +125,7 @@ Shapes infer_batch_to_space(const Operands& in) {
 
 void eval_batch_to_space(Call& call) {
   Tensor& output = call.output(0);
-  for_each_batch_run(resolve_batch_blocks(call), output.shape(), call.shape(0),
+  for_each_batch_run(call, output.shape(), call.shape(0),
                      [&](std::int64_t space, std::int64_t batch, std::int64_t count) {
                        output.copy_from(space, call.input(0), batch, count);
                      });

@@ -22,7 +22,7 @@ struct PixelPair {
 
 /// Calls `visit(tap, pairs)` for a few output pixels at a time, with their taps in row-major order.
 template <class Visit>
-void for_each_tap(const Window& window, const Visit& visit) {
+void for_each_tap(RunState& run, const Window& window, const Visit& visit) {
   const std::int64_t image_inputs = window.input.element_count();
   const std::int64_t image_outputs = window.output.element_count();
   const std::int64_t pixels = window.batch * image_outputs;
@@ -39,6 +39,8 @@ void for_each_tap(const Window& window, const Visit& visit) {
         const std::int64_t image = (first + p) / image_outputs;
         pairs[p] = {first + p, source == Window::kPadding ? source : image * image_inputs + source};
       }
+      // A tap over padding may add no term, so Sums would not count it.
+      run.count_work(window.output_channels);
       visit(window.size.offset_of(tap), pairs);
     });
   }
@@ -86,9 +88,9 @@ void convolve(Call& call, const Window& window) {
     }
   };
   if (window.groups > width) {
-    for_each_tap(window, add_along_groups);
+    for_each_tap(call.run(), window, add_along_groups);
   } else {
-    for_each_tap(window, add_along_outputs);
+    for_each_tap(call.run(), window, add_along_outputs);
   }
   call.set_output(0, window.to_node_layout(sums.finish()));
 }
@@ -104,7 +106,7 @@ void convolve_transposed(Call& call, const Window& window) {
   Sums sums(call, join(join({window.batch}, window.input), {inputs}));
   const Sums::Operand gradient = sums.operand(window.to_channels_last(call.input(2)));
   const Sums::Operand filter = sums.operand(transpose(by_tap, {0, 2, 1}));
-  for_each_tap(window, [&](std::int64_t tap, const std::vector<PixelPair>& pixels) {
+  for_each_tap(call.run(), window, [&](std::int64_t tap, const std::vector<PixelPair>& pixels) {
     for (std::int64_t o = 0; o < outputs; ++o) {
       const std::int64_t first = o / window.group_outputs() * depth;
       for (const PixelPair& pixel : pixels) {

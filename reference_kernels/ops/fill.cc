@@ -43,7 +43,7 @@ void eval_one_hot(Call& call) {
   const auto indices = to_vector<std::int64_t>(call.input(0));
   Tensor& output = call.output(0);
   fill(output, call.input(3));
-  for_each_index(call.shape(0), [&](const Index& i) {
+  call.run().for_each_index(call.shape(0), [&](const Index& i) {
     const Index hot = i.with_inserted(axis, indices[call.shape(0).offset_of(i)]);
     if (output.shape().contains(hot)) {
       output.copy_from(output.shape().offset_of(hot), call.input(2), 0);

@@ -17,8 +17,7 @@ enum class FourierDirection { kForward = -1, kInverse = 1 };
 /// y[k] = Σ x[j]·exp(±2πi·jk/n), for one n.
 class LineTransform {
  public:
-  LineTransform(std::int64_t n, FourierDirection direction, const RunState& run)
-      : roots_(n), run_(run) {
+  LineTransform(std::int64_t n, FourierDirection direction, RunState& run) : roots_(n), run_(run) {
     for (std::int64_t k = 0; k < n; ++k) {
       // Whole quarter turns are exact, and leave a small angle, whose sine and cosine are accurate.
       const double rest = static_cast<double>(4 * k % n) / static_cast<double>(n);
@@ -41,7 +40,7 @@ class LineTransform {
 
     const std::int64_t root_stride = std::ssize(roots_) / length;
     for (std::int64_t k = 0; k < length; ++k) {
-      if (p > kLongSum) run_.check_deadline();
+      run_.count_work(p);
       x[k] = scratch[k % m];
       for (std::int64_t r = 1; r < p; ++r) {
         x[k] += scratch[r * m + k % m] * roots_[r * k % length * root_stride];
@@ -50,10 +49,8 @@ class LineTransform {
   }
 
  private:
-  static constexpr std::int64_t kLongSum = 1000;
-
   std::vector<Complex> roots_;
-  const RunState& run_;
+  RunState& run_;
 };
 
 /// The transform of the last `rank` axes of `signal`, as complex128. An inverse divides by n.
@@ -144,11 +141,11 @@ void eval_real_forward(Call& call) {
 }
 
 /// The spectrum of `shape` whose missing half is given by X[k] = conj(X[-k]).
-Tensor mirror_spectrum(const Tensor& half, const Shape& shape, int rank) {
+Tensor mirror_spectrum(const Call& call, const Tensor& half, const Shape& shape, int rank) {
   Tensor whole(DType::kComplex128, shape);
   Complex* next = whole.data<Complex>().data();
   const std::span<const Complex> stored = half.data<Complex>();
-  for_each_index(shape, [&](const Index& k) {
+  call.run().for_each_index(shape, [&](const Index& k) {
     if (k.back() < half.shape().back()) {
       *next++ = stored[half.shape().offset_of(k)];
     } else {
@@ -164,7 +161,7 @@ void eval_real_inverse(Call& call) {
   if (call.input(0).size() == 0 || shape.element_count() == 0) return;
   const Shape lengths = call.integers(1);
   const Tensor x = convert(leading_corner(call.input(0), half_spectrum(shape)), DType::kComplex128);
-  const Tensor signal = fourier_transform(call, mirror_spectrum(x, shape, lengths.rank()),
+  const Tensor signal = fourier_transform(call, mirror_spectrum(call, x, shape, lengths.rank()),
                                           lengths.rank(), FourierDirection::kInverse);
   finish_transform(call, x, convert(signal, DType::kFloat64), lengths, FourierDirection::kInverse);
 }

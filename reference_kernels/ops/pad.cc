@@ -42,6 +42,7 @@ void eval_mirror_pad(Call& call) {
   const Index before = own_paddings(call).before;
   const int skipped = skipped_edge(call);
   copy_elements(call.input(0), call.output(0), [&](const Index& padded) {
+    call.run().count_work(shape.rank());
     Index i = padded - before;
     for (int axis = 0; axis < shape.rank(); ++axis) {
       if (i[axis] < 0) i[axis] = -1 - i[axis] + skipped;

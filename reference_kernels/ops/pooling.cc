@@ -26,7 +26,6 @@ void for_each_pooled_pixel(const Call& call, const Window& window,
   const Shape strides = images.strides();
   std::int64_t output = 0;
   for_each_index(join({window.batch}, window.output), [&](const Index& position) {
-    call.run().check_deadline();
     // The part of the window that lies inside the image.
     Index corner = position;
     Shape size = Shape::filled(images.rank(), 1);
@@ -36,6 +35,7 @@ void for_each_pooled_pixel(const Call& call, const Window& window,
       corner[axis + 1] = std::max<std::int64_t>(start, 0);
       size[axis + 1] = std::min(start + window.size[axis], window.input[axis]) - corner[axis + 1];
     }
+    call.run().count_work(size.element_count() * window.input_channels);
     const std::int64_t first = dot(corner, strides);
     for_each_index(size, [&](const Index& i) { visit(output, first + dot(i, strides)); });
     ++output;

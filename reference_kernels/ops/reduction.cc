@@ -44,6 +44,7 @@ Tensor fold_axes(const Call& call, T identity, const Combine& combine) {
   const std::span<T> y = output.data<T>();
   std::fill(y.begin(), y.end(), identity);
   reduction.for_each_run([&](Stripe results, std::int64_t first, std::int64_t count) {
+    call.run().count_work(count);
     for (std::int64_t j = 0; j < count; ++j) {
       T& result = y[results.offset + j * results.stride];
       result = combine(result, x[first + j]);

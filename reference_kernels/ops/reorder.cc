@@ -82,6 +82,7 @@ void eval_reverse_sequence(Call& call) {
             "a length of {} does not fit axis {} of {}", length, sequence, call.shape(0));
   }
   copy_elements(call.input(0), call.output(0), [&](Index i) {
+    call.run().count_work(i.rank());
     if (i[sequence] < lengths[i[batch]]) i[sequence] = lengths[i[batch]] - 1 - i[sequence];
     return i;
   });
@@ -105,7 +106,10 @@ void eval_roll(Call& call) {
     if (shape[axis] > 0) shift[axis] = (shift[axis] + shifts[i] % shape[axis]) % shape[axis];
   }
   const Index start = shape - shift;
-  copy_elements(call.input(0), call.output(0), [&](const Index& i) { return (start + i) % shape; });
+  copy_elements(call.input(0), call.output(0), [&](const Index& i) {
+    call.run().count_work(i.rank());
+    return (start + i) % shape;
+  });
 }
 
 }  // namespace

@@ -38,7 +38,8 @@ struct Scatter {
     const std::span<const T> from = updates.data<T>();
     for (const SliceMove& move : moves) {
       for (std::int64_t j = 0; j < slice_size; ++j) {
-        to[move.indexed + j] = combine(to[move.indexed + j], from[move.listed + j]);
+        // Moved, so that a string grows in place.
+        to[move.indexed + j] = combine(std::move(to[move.indexed + j]), from[move.listed + j]);
       }
     }
   }

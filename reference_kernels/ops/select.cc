@@ -57,7 +57,7 @@ void eval_where(Call& call) {
   const std::span<const bool> is_set = mask.data<bool>();
   Tensor& output = call.allocate(0, {std::count(is_set.begin(), is_set.end(), true), mask.rank()});
   auto row = output.data<std::int64_t>().begin();
-  for_each_index(mask.shape(), [&](const Index& i) {
+  call.run().for_each_index(mask.shape(), [&](const Index& i) {
     if (is_set[mask.shape().offset_of(i)]) row = std::copy(i.begin(), i.end(), row);
   });
 }
@@ -71,11 +71,12 @@ Tensor elements_at(const Tensor& input, const std::vector<std::int64_t>& offsets
 
 /// Numbers the distinct values in the order of their first occurrence. Each NaN is distinct.
 template <class T>
-std::vector<std::int64_t> number_distinct(const Tensor& input) {
+std::vector<std::int64_t> number_distinct(const Tensor& input, RunState& run) {
   std::map<T, std::int64_t> seen;
   std::vector<std::int64_t> numbers;
   std::int64_t next = 0;
   for (const T& x : input.data<T>()) {
+    run.count_work(1);
     numbers.push_back(is_nan(x) ? next : seen.emplace(x, next).first->second);
     if (numbers.back() == next) ++next;
   }
@@ -89,7 +90,7 @@ Shapes infer_unique(const Operands& in) { return {std::nullopt, in.shape_of_rank
 void eval_unique(Call& call) {
   std::vector<std::int64_t> numbers;
   with_wide_type<kOrderedTypes>(call.dtype(0), [&]<class T>(const T&) {
-    numbers = number_distinct<T>(convert(call.input(0), kDTypeOf<T>));
+    numbers = number_distinct<T>(convert(call.input(0), kDTypeOf<T>), call.run());
   });
   std::vector<std::int64_t> firsts;
   std::vector<std::int64_t> counts;
@@ -145,8 +146,10 @@ void eval_top_k(Call& call) {
   std::vector<std::int64_t> winners;
   for (std::int64_t start = 0; start < input.size(); start += length) {
     std::iota(row.begin(), row.end(), start);
-    std::partial_sort(row.begin(), row.begin() + k, row.end(),
-                      [&](std::int64_t a, std::int64_t b) { return outranks(a, b); });
+    std::partial_sort(row.begin(), row.begin() + k, row.end(), [&](std::int64_t a, std::int64_t b) {
+      call.run().count_work(1);
+      return outranks(a, b);
+    });
     winners.insert(winners.end(), row.begin(), row.begin() + k);
   }
   call.set_output(0, elements_at(input, winners));
