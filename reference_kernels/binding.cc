@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "graph/fail.h"
+#include "reference_kernels/size_checks.h"
+#include "reference_kernels/value.h"
 
 namespace assay::reference {
 namespace {
@@ -112,6 +114,10 @@ void check_against_signature(BoundNode& bound) {
   const std::vector<DType> wanted = declared_dtypes(signature.inputs, attributes);
   require(bound.input_dtypes == wanted, "its inputs are ({}), but should be ({})",
           fmt::join(bound.input_dtypes, ", "), fmt::join(wanted, ", "));
+  for (const Argument& output : signature.outputs) {
+    if (output.count_attribute.empty()) continue;
+    check_total_size(argument_length(output, attributes), "outputs", sizeof(Value));
+  }
   bound.output_dtypes = declared_dtypes(signature.outputs, attributes);
 }
 

@@ -1,7 +1,9 @@
 #include "reference_kernels/call.h"
 
 #include "graph/convert.h"
+#include "graph/limits.h"
 #include "reference_kernels/rounding.h"
+#include "reference_kernels/size_checks.h"
 
 namespace assay::reference {
 
@@ -27,6 +29,18 @@ Shape Operands::integers(int input) const {
   require(shape(input).rank() <= 1, "input {} must be a vector, but has shape {}", input,
           shape(input));
   return Shape(to_vector<std::int64_t>(this->input(input)));
+}
+
+Shapes Operands::apply_shape_rule() const {
+  const auto infer = node_.op->row.infer;
+  Shapes shapes = infer != nullptr ? infer(*this) : Shapes();
+  shapes.resize(output_count());
+  for (const std::optional<Shape>& shape : shapes) {
+    if (!shape) continue;
+    require(shape->rank() <= kMaxRank, "rank {} is above the limit of {}", shape->rank(), kMaxRank);
+    shape->element_count();  // Throws for a negative size, or an overflow.
+  }
+  return shapes;
 }
 
 Call::Call(const BoundNode& node, std::vector<Value> inputs, RunState& run, const void* owner)
@@ -75,16 +89,30 @@ void Call::move(Tensor& result, const Arithmetic::Amount& amount) {
   }
 }
 
+// Before eval, which may then size its scratch space and its loops by the outputs.
+void Call::check_output_sizes() const {
+  std::int64_t most_elements = 0;
+  for (int i = 0; i < output_count(); ++i) {
+    if (!shapes_[i] || !kAnyType.has(output_dtype(i))) continue;
+    checked_byte_size(storage(output_dtype(i)), *shapes_[i]);
+    most_elements = std::max(most_elements, shapes_[i]->element_count());
+  }
+  for (const Value& input : inputs_) {
+    if (const auto* tensor = std::get_if<Tensor>(&input)) {
+      check_string_copies(*tensor, most_elements);
+    }
+  }
+}
+
 std::vector<Value> Call::evaluate() && {
-  const OpDef& row = node().op->row;
   const Rounding rounding = node().rounding();
-  if (row.infer != nullptr) shapes_ = row.infer(*this);
-  shapes_.resize(output_count());
+  shapes_ = apply_shape_rule();
+  check_output_sizes();
 
   for (int i = 0; i < input_count(); ++i) {
     if (moves_input(rounding, i)) inputs_[i] = arithmetic().jitter(input(i), dtype(i));
   }
-  row.eval(*this);
+  node().op->row.eval(*this);
 
   for (int i = 0; i < output_count(); ++i) {
     if (std::holds_alternative<Dead>(outputs_[i])) output(i);

@@ -42,6 +42,10 @@ class Operands {
   /// The elements of a scalar or vector of integers.
   Shape integers(int input) const;
 
+  /// Runs the op's shape rule. The answer has an entry for each output, and a tensor could have
+  /// each shape that is known, the size limit aside.
+  Shapes apply_shape_rule() const;
+
  private:
   const Tensor& single(int input) const;
 
@@ -91,6 +95,7 @@ class Call : public Operands {
 
  private:
   DType storage(DType dtype) const;
+  void check_output_sizes() const;
 
   std::vector<Value> inputs_;
   std::vector<Value> outputs_;

@@ -14,17 +14,12 @@ const Tensor& StaticOperands::input(int input) const {
 }
 
 Shapes infer_shapes(const StaticOperands& operands) {
-  const BoundNode& node = operands.node();
-  Shapes shapes;
   try {
-    if (const auto infer = node.op->row.infer) {
-      shapes = with_context([&] { return describe(node.node); }, [&] { return infer(operands); });
-    }
+    return with_context([&] { return describe(operands.node().node); },
+                        [&] { return operands.apply_shape_rule(); });
   } catch (const StaticOperands::UnknownValue&) {
-    shapes.clear();
+    return Shapes(operands.output_count());
   }
-  shapes.resize(operands.output_count());
-  return shapes;
 }
 
 }  // namespace assay::reference

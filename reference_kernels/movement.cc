@@ -1,6 +1,7 @@
 #include "reference_kernels/movement.h"
 
 #include "graph/fail.h"
+#include "reference_kernels/size_checks.h"
 
 namespace assay::reference {
 
@@ -53,6 +54,7 @@ Tensor broadcast_to(const Tensor& input, const Shape& shape) {
   require(broadcast(input.shape(), shape) == shape, "{} does not broadcast to {}", input.shape(),
           shape);
   if (input.size() == shape.element_count()) return input.reshaped(shape);
+  check_string_copies(input, shape.element_count());
   return read_box(shape, input, {.strides = broadcast_strides(input.shape(), shape)});
 }
 

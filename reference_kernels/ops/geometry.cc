@@ -1,7 +1,6 @@
 #include "reference_kernels/ops/geometry.h"
 
 #include "graph/convert.h"
-#include "graph/limits.h"
 
 namespace assay::reference {
 
@@ -23,7 +22,6 @@ std::int64_t integer_scalar(const Operands& in, int input) {
 
 Shape shape_operand(const Operands& in, int input) {
   Shape shape = in.integers(input);
-  require(shape.rank() <= kMaxRank, "rank {} is above the limit of {}", shape.rank(), kMaxRank);
   shape.element_count();  // Throws for a negative size.
   return shape;
 }

@@ -49,9 +49,13 @@ void eval_check_numerics(Call& call) {
 
 void eval_assert(Call& call) {
   if (call.integer(0) != 0) return;
+  // A negative count asks for every element.
+  constexpr std::int64_t kMostShown = 1000;
+  const std::int64_t asked = call.attribute<std::int64_t>("summarize");
+  const std::int64_t shown = asked < 0 ? kMostShown : std::min(asked, kMostShown);
   std::vector<std::string> data;
   for (int i = 1; i < call.input_count(); ++i) {
-    data.push_back(summarize(call.input(i), call.attribute<std::int64_t>("summarize")));
+    data.push_back(summarize(call.input(i), shown));
   }
   fail("assertion failed{}{}", data.empty() ? "" : ": ", fmt::join(data, " "));
 }

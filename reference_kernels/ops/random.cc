@@ -69,9 +69,7 @@ class RandomStream {
 Shapes infer_random(const Operands& in) {
   in.shape_of_rank(0, 1);
   for (int bound = 1; bound < in.input_count(); ++bound) in.shape_of_rank(bound, 0);
-  const Shape shape = in.integers(0);
-  checked_byte_size(in.output_dtype(0), shape);
-  return {shape};
+  return {in.integers(0)};
 }
 
 void eval_random_uniform(Call& call) {

@@ -105,6 +105,8 @@ void eval_roll(Call& call) {
     const int axis = normalize_axis(axes[i], shape.rank());
     if (shape[axis] > 0) shift[axis] = (shift[axis] + shifts[i] % shape[axis]) % shape[axis];
   }
+  // Only an empty tensor has sizes so large that the subtraction could overflow.
+  if (call.input(0).size() == 0) return;
   const Index start = shape - shift;
   copy_elements(call.input(0), call.output(0), [&](const Index& i) {
     call.run().count_work(i.rank());

@@ -88,9 +88,7 @@ Shape resampled_shape(const Operands& in, std::int64_t count, int size_input) {
           "the size must be a height and a width, not of shape {}", in.shape(size_input));
   const Shape size = in.integers(size_input);
   require(size[0] > 0 && size[1] > 0, "the size must be positive, but is {}", size);
-  Shape shape = {count, size[0], size[1], images[3]};
-  checked_byte_size(in.output_dtype(0), shape);
-  return shape;
+  return {count, size[0], size[1], images[3]};
 }
 
 Shapes infer_resize(const Operands& in) {
@@ -98,6 +96,9 @@ Shapes infer_resize(const Operands& in) {
           "align_corners and half_pixel_centers exclude each other");
   const Shape& images = in.shape_of_rank(0, 4);
   require(images[3] > 0, "images of shape {} have no channels", images);
+  // TensorFlow's limit. It also keeps coordinates within the range of an integer.
+  require(std::max(images[1], images[2]) <= std::numeric_limits<std::int32_t>::max(),
+          "images of shape {} are too large to resize", images);
   return {resampled_shape(in, images[0], 1)};
 }
 

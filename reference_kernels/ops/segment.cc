@@ -5,6 +5,7 @@
 #include "reference_kernels/formula.h"
 #include "reference_kernels/ops/elementwise.h"
 #include "reference_kernels/ops/families.h"
+#include "reference_kernels/ops/geometry.h"
 #include "reference_kernels/sums.h"
 
 namespace assay::reference {
@@ -21,9 +22,7 @@ Shapes infer_sorted_segments(const Operands& in) {
     require(id >= last, "segment ids must be sorted, but {} follows {}", id, last);
     last = id;
   }
-  const Shape shape = data.with(0, last + 1);
-  checked_byte_size(in.dtype(0), shape);
-  return {shape};
+  return {data.with(0, add_sizes(last, 1))};
 }
 
 Shapes infer_unsorted_segments(const Operands& in) {

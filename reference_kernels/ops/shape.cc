@@ -3,7 +3,6 @@
 #include <limits>
 
 #include "graph/convert.h"
-#include "graph/limits.h"
 #include "reference_kernels/ops/families.h"
 #include "reference_kernels/ops/geometry.h"
 
@@ -47,7 +46,6 @@ Shape without_zeros(const Shape& shape) {
 Shapes infer_reshape(const Operands& in) {
   const Shape& from = in.shape(0);
   const Shape wanted = in.integers(1);
-  require(wanted.rank() <= kMaxRank, "rank {} is above the limit of {}", wanted.rank(), kMaxRank);
   require(std::count(wanted.begin(), wanted.end(), -1) <= 1, "{} has more than one -1", wanted);
 
   Shape to = wanted;
@@ -79,7 +77,6 @@ Shapes infer_squeeze(const Operands& in) {
 
 Shapes infer_expand_dims(const Operands& in) {
   const Shape& shape = in.shape(0);
-  require(shape.rank() < kMaxRank, "the input already has the highest rank, {}", kMaxRank);
   return {shape.with_inserted(normalize_axis(in.integer(1), shape.rank() + 1), 1)};
 }
 

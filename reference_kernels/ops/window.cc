@@ -66,6 +66,7 @@ Shape spatial_steps(const Operands& in, const Window& window, std::string_view n
 Window window_over(const Operands& in, const Shape& images) {
   const bool channels_first = has_channels_first(in);
   const ImageAxes axes = split_image_axes(images, channels_first);
+  check_window_values("the image's size", axes.spatial, 0);
   return {.channels_first = channels_first,
           .batch = axes.batch,
           .input_channels = axes.channels,

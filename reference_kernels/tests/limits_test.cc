@@ -65,5 +65,71 @@ TEST(Deadline, StopsAnOpThatIsSlowerThanCopyingItsOperands) {
   }
 }
 
+class SizeLimit : public testing::Test {
+ protected:
+  SizeLimit() { set_size_limit(1 << 20); }
+  ~SizeLimit() override { set_size_limit(kDefaultSizeLimit); }
+};
+
+TEST_F(SizeLimit, HoldsForAnOutputBeforeAnyScratchSpaceIsTaken) {
+  constexpr std::int32_t kMost = std::numeric_limits<std::int32_t>::max();
+  const OneOp ops[] = {
+      {"ResizeNearestNeighbor", {float_zeros({1, 1, 1, 1}), int32_vector({kMost, kMost})}},
+      {"SegmentMax", {float_zeros({1}), int32_vector({kMost})}},
+      {"Split", {Tensor::scalar(0), float_zeros({0})}, {{"num_split", std::int64_t{1} << 20}}},
+  };
+  for (const OneOp& op : ops) EXPECT_ERROR(op.run(), "above the size limit") << op.op;
+}
+
+TEST_F(SizeLimit, CountsTheTextOfStrings) {
+  const Tensor text = Tensor::of<std::string>({1}, {std::string(1 << 10, 'a')});
+  const auto ops = [&](std::int32_t count) {
+    return std::vector<OneOp>{
+        {"Tile", {text, int32_vector({count})}},
+        {"Add", {text, Tensor(DType::kString, {count})}},
+        {"Gather", {text, Tensor(DType::kInt32, {count})}},
+    };
+  };
+  for (const OneOp& op : ops(1024)) EXPECT_NO_THROW(op.run()) << op.op;
+  for (const OneOp& op : ops(1025)) {
+    EXPECT_ERROR(op.run(), "1025 strings of 1024 bytes each are above the size limit") << op.op;
+  }
+}
+
+TEST(RankLimit, HoldsForAnOpThatOnlyReshapes) {
+  const Tensor x = float_zeros(Shape::filled(kMaxRank, 1));
+  const Tensor one = int32_vector({1});
+  const OneOp ops[] = {
+      {"ExpandDims", {x, one}},
+      {"Reshape", {x, int32_vector(std::vector(kMaxRank + 1, 1))}},
+      {"StridedSlice", {x, one, one, one}, {{"new_axis_mask", std::int64_t{1}}}},
+  };
+  for (const OneOp& op : ops) EXPECT_ERROR(op.run(), "rank 255 is above the limit") << op.op;
+}
+
+TEST(HugeEmptyTensor, OverflowsNoArithmeticOnSizes) {
+  constexpr std::int64_t kHuge = std::numeric_limits<std::int64_t>::max();
+  const Tensor images = float_zeros({0, kHuge, 1, 1});
+  const OneOp roll{"Roll", {images, Tensor::scalar(-1), Tensor::scalar(1)}};
+  EXPECT_EQ(as_tensor(roll.run()[0]).shape(), images.shape());
+
+  const IntList twos = {1, 2, 2, 1};
+  const OneOp pool{
+      "AvgPool", {images}, {{"ksize", twos}, {"strides", twos}, {"padding", std::string("SAME")}}};
+  EXPECT_ERROR(pool.run(), "the image's size must be from 0 to 2147483647");
+  const OneOp resize{"ResizeNearestNeighbor", {images, int32_vector({1, 1})}};
+  EXPECT_ERROR(resize.run(), "too large to resize");
+  const OneOp segments{"SegmentSum", {float_zeros({1, 0}), Tensor::of<std::int64_t>({1}, {kHuge})}};
+  EXPECT_ERROR(segments.run(), "+ 1 is too large");
+}
+
+TEST(AssertMessage, ShowsAtMostAThousandElements) {
+  for (const std::int64_t count : {-1, 1'000'000}) {
+    const OneOp check{
+        "Assert", {Tensor::scalar(false), float_zeros({1001})}, {{"summarize", count}}};
+    EXPECT_ERROR(check.run(), "0, 0, ...}");
+  }
+}
+
 }  // namespace
 }  // namespace assay::reference
