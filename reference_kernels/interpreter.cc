@@ -30,10 +30,7 @@ class Activation {
   std::vector<Value> run(std::vector<Value> feeds) && {
     slots_ = std::move(feeds);
     slots_.resize(program_.slot_dtypes.size());
-    for (const Program::Task& task : program_.frames[0].tasks) {
-      run_task(task, 0);
-      for (const int slot : task.released_slots) slots_[slot] = Dead();
-    }
+    for (const Program::Task& task : program_.frames[0].tasks) run_task(task, 0);
     return read(program_.result_slots);
   }
 
@@ -45,6 +42,10 @@ class Activation {
     values.reserve(slots.size());
     for (const int slot : slots) values.push_back(slots_[slot]);
     return values;
+  }
+
+  void release(const Program::Task& task) {
+    for (const int slot : task.released_slots) slots_[slot] = Dead();
   }
 
   void write(int id, std::vector<Value> outputs, bool dead) {
@@ -70,17 +71,24 @@ class Activation {
 
   void run_task(const Program::Task& task, std::int64_t iteration) {
     state_.check_deadline();
-    if (task.loop >= 0) return run_loop(program_.frames[task.loop]);
+    if (task.loop >= 0) {
+      run_loop(program_.frames[task.loop]);
+      return release(task);
+    }
     const Step& step = program_.steps[task.step];
-    if (is_skipped(step, iteration)) {
+    const bool skipped = is_skipped(step, iteration);
+    std::vector<Value> inputs = read(step.input_slots);
+    // Before the step runs, so that the last reader of a list may change it in place.
+    release(task);
+    if (skipped) {
       // An Exit keeps its value from the one iteration in which it was live.
       if (step.control() != Control::kExit) write(task.step, {}, true);
     } else if (step.control() == Control::kNone) {
-      write(task.step, options_.evaluate(step.bound, read(step.input_slots), state_), false);
+      write(task.step, options_.evaluate(step.bound, std::move(inputs), state_), false);
     } else {
       write(task.step,
             with_context([&] { return describe(step.bound.node); },
-                         [&] { return run_control(step, read(step.input_slots)); }),
+                         [&] { return run_control(step, std::move(inputs)); }),
             false);
     }
   }
@@ -112,6 +120,14 @@ class Activation {
     return Activation(*step.callees[callee], options_, state_).run(std::move(arguments));
   }
 
+  /// Moves the inputs that follow the selector into the call.
+  std::vector<Value> call_branch(const Step& step, std::size_t branch,
+                                 std::span<Value> inputs) const {
+    return call(
+        step, branch,
+        {std::make_move_iterator(inputs.begin() + 1), std::make_move_iterator(inputs.end())});
+  }
+
   std::vector<Value> run_control(const Step& step, std::vector<Value> inputs) const {
     switch (step.control()) {
       case Control::kSwitch:
@@ -124,13 +140,12 @@ class Activation {
       case Control::kCall:
         return call(step, 0, std::move(inputs));
       case Control::kIf:
-        return call(step, is_true(inputs[0]) ? 0 : 1, {inputs.begin() + 1, inputs.end()});
+        return call_branch(step, is_true(inputs[0]) ? 0 : 1, inputs);
       case Control::kCase: {
         require(!step.callees.empty(), "it has no branches");
         // Any index out of range, negative ones too, takes the last branch.
         const auto index = static_cast<std::size_t>(read_selector(inputs[0]));
-        return call(step, std::min(index, step.callees.size() - 1),
-                    {inputs.begin() + 1, inputs.end()});
+        return call_branch(step, std::min(index, step.callees.size() - 1), inputs);
       }
       case Control::kWhile:
         while (is_true(call(step, 0, inputs)[0])) {

@@ -1,6 +1,9 @@
 #include "reference_kernels/ops/sequence.h"
 
 #include "graph/convert.h"
+#include "graph/limits.h"
+#include "reference_kernels/ops/geometry.h"
+#include "reference_kernels/size_checks.h"
 
 namespace assay::reference {
 namespace {
@@ -8,7 +11,11 @@ namespace {
 /// Throws if so many items would take more memory than a tensor may.
 void check_item_count(std::int64_t count) {
   require(count >= 0, "there cannot be {} elements", count);
-  checked_byte_size(DType::kUInt8, {count, sizeof(Tensor)});
+  check_total_size(count, "elements", sizeof(Tensor));
+}
+
+std::int64_t item_bytes(const Item& item) {
+  return item ? static_cast<std::int64_t>(item->byte_size()) : 0;
 }
 
 /// The tensor's elements from `offset` on, as many as `shape` holds.
@@ -19,7 +26,9 @@ Item cut_item(const Tensor& tensor, std::int64_t offset, Shape shape) {
 }
 
 void paste_item(Tensor& output, std::int64_t offset, const Item& item) {
-  if (item) output.copy_from(offset, convert(*item, output.dtype()), 0, item->size());
+  if (!item) return;
+  check_string_copies(*item, output.size());
+  output.copy_from(offset, convert(*item, output.dtype()), 0, item->size());
 }
 
 }  // namespace
@@ -30,18 +39,30 @@ void Sequence::require_dtype(DType wanted) const {
 
 const Item& Sequence::at(std::int64_t index) const {
   require(0 <= index && index < size(), "index {} is out of range for {} elements", index, size());
-  return items[index];
+  return items_[index];
 }
 
 void Sequence::set(std::int64_t index, Item item) {
-  at(index);
-  merge_shapes(element_shape, item->shape());
-  items[index] = std::move(item);
+  const std::int64_t bytes = bytes_ - item_bytes(at(index)) + item_bytes(item);
+  if (item) merge_shapes(element_shape, item->shape());
+  if (bytes > size_limit()) {
+    bad_input("elements of {} bytes in all are above the size limit of {} bytes", bytes,
+              size_limit());
+  }
+  bytes_ = bytes;
+  items_[index] = std::move(item);
 }
 
 void Sequence::resize(std::int64_t size) {
   check_item_count(size);
-  items.resize(size);
+  for (std::int64_t dropped = size; dropped < this->size(); ++dropped) set(dropped, nullptr);
+  items_.resize(size);
+}
+
+void Sequence::assign(std::vector<Item> pieces) {
+  items_ = std::move(pieces);
+  bytes_ = 0;
+  for (const Item& item : items_) bytes_ += item_bytes(item);
 }
 
 PartialShape merge_shapes(const PartialShape& a, const PartialShape& b) {
@@ -92,6 +113,7 @@ std::vector<Item> unstack_items(const Tensor& tensor, const Tensor& indices) {
 std::vector<Item> split_items(const Tensor& tensor, const Tensor& lengths) {
   const Shape row = require_known(row_shape(tensor.shape()));
   require(lengths.rank() == 1, "the lengths must be a vector, not of shape {}", lengths.shape());
+  check_item_count(lengths.size());
   const std::int64_t rows = tensor.shape()[0];
   std::vector<Item> items;
   std::int64_t taken = 0;
@@ -126,8 +148,7 @@ void concat_items(Call& call, std::span<const Item> items, PartialShape rows,
       lengths[i] = items[i]->shape()[0];
     }
     require(lengths[i] >= 0, "element {} has not been set, and its length is unknown", i);
-    total += lengths[i];
-    require(total >= 0, "the elements have too many rows");
+    total = add_sizes(total, lengths[i]);
   }
   const Shape& row = require_known(rows);
   Tensor& output = call.allocate(0, join({total}, row));

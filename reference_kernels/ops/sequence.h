@@ -13,18 +13,28 @@ namespace assay::reference {
 /// A tensor in a sequence, or null where none has been set. Copying one copies no elements.
 using Item = std::shared_ptr<const Tensor>;
 
-struct Sequence : Object {
+/// Its items together are held to the size limit, as one tensor is.
+class Sequence : public Object {
+ public:
   void require_dtype(DType wanted) const;
+
+  std::span<const Item> items() const { return items_; }
+  std::int64_t size() const { return std::ssize(items_); }
   /// Throws unless 0 <= index < size.
   const Item& at(std::int64_t index) const;
-  /// Throws unless the item's shape fits `element_shape`.
+
+  /// Throws unless the item is null, or its shape fits `element_shape`.
   void set(std::int64_t index, Item item);
   void resize(std::int64_t size);
-  std::int64_t size() const { return std::ssize(items); }
+  /// Takes pieces of one tensor as its items, whatever their shapes.
+  void assign(std::vector<Item> pieces);
 
   DType dtype = DType::kInvalid;
   PartialShape element_shape;
-  std::vector<Item> items;
+
+ private:
+  std::vector<Item> items_;
+  std::int64_t bytes_ = 0;
 };
 
 /// All that either says of a shape. Throws if they disagree.

@@ -19,12 +19,14 @@ struct TensorArray : Sequence {
 
   /// An element that has not been written is zeros.
   Item read(std::int64_t index) {
-    const Item item = at(index);
+    Item item = at(index);
     require(!clears || !is_read(index), "element {} was cleared when it was first read", index);
-    was_read.resize(items.size());
+    was_read.resize(size());
     was_read[index] = true;
-    if (clears) items[index] = nullptr;
-    return item ? item : std::make_shared<Tensor>(dtype, require_known(element_shape));
+    if (clears) set(index, nullptr);
+    if (item) return item;
+    if (!zeros) zeros = std::make_shared<Tensor>(dtype, require_known(element_shape));
+    return zeros;
   }
 
   bool is_read(std::int64_t index) const { return index < std::ssize(was_read) && was_read[index]; }
@@ -34,6 +36,7 @@ struct TensorArray : Sequence {
   bool has_one_shape = false;
   bool is_closed = false;
   std::vector<bool> was_read;
+  Item zeros;  ///< One for all the elements that have not been written, however many they are.
 };
 
 /// Input 0, which the call keeps alive.
@@ -110,7 +113,7 @@ void eval_array_size(Call& call) { call.set_output(0, Tensor::scalar(open_array(
 
 void eval_array_close(Call& call) {
   TensorArray& array = open_array(call);
-  array.items.clear();
+  array.resize(0);
   array.is_closed = true;
 }
 

@@ -37,6 +37,21 @@ const TensorList& input_list(const Call& call) {
   return list;
 }
 
+/// Input 0 as a list to change. It is a copy only if something else can still see it, so filling a
+/// list item by item takes linear time.
+std::shared_ptr<TensorList> list_to_change(const Call& call) {
+  constexpr int kThisAndTheCall = 2;
+  const std::shared_ptr<TensorList> list = call.object<TensorList>(0);
+  return list.use_count() == kThisAndTheCall ? list : std::make_shared<TensorList>(*list);
+}
+
+/// The same, if it must hold elements of `dtype`.
+std::shared_ptr<TensorList> list_to_change(const Call& call, DType dtype) {
+  std::shared_ptr<TensorList> list = list_to_change(call);
+  list->require_dtype(dtype);
+  return list;
+}
+
 /// What the list, and the call's input `shape_input`, say of the elements' shape.
 PartialShape known_element_shape(const Call& call, int shape_input) {
   return merge_shapes(input_list(call).element_shape, read_element_shape(call, shape_input));
@@ -48,7 +63,7 @@ Tensor read_list_item(const Call& call, std::int64_t index, int shape_input) {
   if (const Item& item = list.at(index)) return *item;
   PartialShape shape = known_element_shape(call, shape_input);
   if (!is_fully_known(shape)) {
-    for (const Item& other : list.items) {
+    for (const Item& other : list.items()) {
       if (other) shape = merge_shapes(shape, other->shape());
     }
   }
@@ -80,14 +95,14 @@ void eval_list_reserve(Call& call) {
 void eval_list_from_tensor(Call& call) {
   const auto list = new_list(call, 1);
   merge_shapes(list->element_shape, row_shape(call.shape(0)));
-  list->items = unstack_items(call.input(0));
+  list->assign(unstack_items(call.input(0)));
   call.set_output(0, list);
 }
 
 void eval_list_split(Call& call) {
   const auto list = new_list(call, 1);
   merge_shapes(row_shape(list->element_shape), row_shape(call.shape(0)));
-  list->items = split_items(call.input(0), call.input(2));
+  list->assign(split_items(call.input(0), call.input(2)));
   call.set_output(0, list);
 }
 
@@ -102,13 +117,13 @@ void eval_list_scatter(Call& call) {
 }
 
 void eval_list_scatter_into(Call& call) {
-  const auto list = std::make_shared<TensorList>(input_list(call));
+  const auto list = list_to_change(call, call.dtype(1));
   scatter_into_list(*list, call.input(1), call.input(2));
   call.set_output(0, list);
 }
 
 void eval_list_set_item(Call& call) {
-  const auto list = std::make_shared<TensorList>(input_list(call));
+  const auto list = list_to_change(call, call.dtype(2));
   const std::int64_t index = call.integer(1);
   if (index >= list->size() && call.attribute<bool>("resize_if_index_out_of_bounds")) {
     list->resize(index + 1);
@@ -118,7 +133,7 @@ void eval_list_set_item(Call& call) {
 }
 
 void eval_list_push_back(Call& call) {
-  const auto list = std::make_shared<TensorList>(input_list(call));
+  const auto list = list_to_change(call, call.dtype(1));
   require(list->capacity < 0 || list->size() < list->capacity,
           "the list is full: it takes {} elements", list->capacity);
   list->resize(list->size() + 1);
@@ -127,15 +142,15 @@ void eval_list_push_back(Call& call) {
 }
 
 void eval_list_pop_back(Call& call) {
-  const auto list = std::make_shared<TensorList>(input_list(call));
+  const auto list = list_to_change(call, call.output_dtype(1));
   require(list->size() > 0, "the list is empty");
   call.set_output(1, read_list_item(call, list->size() - 1, 1));
-  list->items.pop_back();
+  list->resize(list->size() - 1);
   call.set_output(0, list);
 }
 
 void eval_list_resize(Call& call) {
-  const auto list = std::make_shared<TensorList>(*call.object<TensorList>(0));
+  const auto list = list_to_change(call);
   list->resize(call.integer(1));
   call.set_output(0, list);
 }
@@ -158,7 +173,7 @@ void eval_list_stack(Call& call) {
   const TensorList& list = input_list(call);
   const std::int64_t size = call.attribute<std::int64_t>("num_elements");
   require(size == -1 || size == list.size(), "the list has {} elements, not {}", list.size(), size);
-  stack_items(call, list.items, known_element_shape(call, 1));
+  stack_items(call, list.items(), known_element_shape(call, 1));
 }
 
 void eval_list_gather(Call& call) {
@@ -173,7 +188,7 @@ void eval_list_gather(Call& call) {
 /// The length that all of a list's elements have; -1 if they differ or nothing tells.
 std::int64_t common_length(const TensorList& list) {
   std::int64_t common = -1;
-  for (const Item& item : list.items) {
+  for (const Item& item : list.items()) {
     if (!item || item->rank() == 0) continue;
     if (common != -1 && common != item->shape()[0]) return -1;
     common = item->shape()[0];
@@ -183,8 +198,8 @@ std::int64_t common_length(const TensorList& list) {
 
 void eval_list_concat(Call& call) {
   const TensorList& list = input_list(call);
-  concat_items(call, list.items, row_shape(call.attribute<PartialShape>("element_shape")),
-               std::vector(list.items.size(), common_length(list)));
+  concat_items(call, list.items(), row_shape(call.attribute<PartialShape>("element_shape")),
+               std::vector(list.size(), common_length(list)));
 }
 
 void eval_list_concat_v2(Call& call) {
@@ -192,8 +207,8 @@ void eval_list_concat_v2(Call& call) {
   const PartialShape shape = known_element_shape(call, 1);
   const PartialShape rows = row_shape(shape);
   std::vector<std::int64_t> lengths = to_vector<std::int64_t>(call.input(2));
-  lengths.resize(list.items.size(), shape && (*shape)[0] >= 0 ? (*shape)[0] : common_length(list));
-  concat_items(call, list.items, rows, std::move(lengths));
+  lengths.resize(list.size(), shape && (*shape)[0] >= 0 ? (*shape)[0] : common_length(list));
+  concat_items(call, list.items(), rows, std::move(lengths));
 }
 
 constexpr OpDef list_row(std::string_view name, void (*eval)(Call&), std::string_view signature,

@@ -96,6 +96,33 @@ TEST_F(SizeLimit, CountsTheTextOfStrings) {
   }
 }
 
+TEST_F(SizeLimit, HoldsForAllTheElementsOfAListTogether) {
+  const Tensor any = Tensor::scalar(-1);
+  const Attributes of_floats = {{"element_dtype", DType::kFloat32}};
+  const auto pushed = [](const Value& list) {
+    return OneOp{"TensorListPushBack", {list, float_zeros({1 << 17})}}.run()[0];
+  };
+  const Value full = pushed(pushed(OneOp{"EmptyTensorList", {any, any}, of_floats}.run()[0]));
+  EXPECT_ERROR(pushed(full), "elements of 1572864 bytes in all are above the size limit");
+  const Value popped = OneOp{"TensorListPopBack", {full, any}, of_floats}.run()[0];
+  EXPECT_NO_THROW(pushed(popped));
+
+  const OneOp reserve{"TensorListReserve", {any, Tensor::scalar(1 << 20)}, of_floats};
+  EXPECT_ERROR(reserve.run(), "1048576 elements of");
+}
+
+TEST_F(SizeLimit, IsNotTakenAgainForEachUnwrittenElementOfAnArray) {
+  const Attributes attributes = {{"dtype", DType::kFloat32},
+                                 {"element_shape", PartialShape(Shape{1 << 18})}};
+  const std::vector<Value> array = OneOp{"TensorArrayV3", {Tensor::scalar(2)}, attributes}.run();
+  const auto read = [&](std::int32_t index) {
+    const OneOp op{"TensorArrayReadV3", {array[0], Tensor::scalar(index), array[1]}, attributes};
+    return as_tensor(op.run()[0]);
+  };
+  const Tensor first = read(0);
+  EXPECT_EQ(read(1).bytes(), first.bytes());
+}
+
 TEST(RankLimit, HoldsForAnOpThatOnlyReshapes) {
   const Tensor x = float_zeros(Shape::filled(kMaxRank, 1));
   const Tensor one = int32_vector({1});

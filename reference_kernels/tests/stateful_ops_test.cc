@@ -42,6 +42,29 @@ TEST(TensorList, SharesItsTensorsWithTheListsMadeFromIt) {
   EXPECT_EQ(fetching(graph, "read").run({})[0].bytes(), item.bytes());
 }
 
+TEST(TensorList, IsCopiedOnlyIfSomethingStillReadsIt) {
+  const Graph graph{{
+      constant_node("item", Tensor::scalar(1.0F)),
+      constant_node("any", Tensor::scalar(-1)),
+      {"empty", "EmptyTensorList", {{"any"}, {"any"}}, {}, {{"element_dtype", DType::kFloat32}}},
+      {"one", "TensorListPushBack", {{"empty"}, {"item"}}},
+      {"two", "TensorListPushBack", {{"one"}, {"item"}}},
+      {"longer", "TensorListLength", {{"two"}}},
+      {"shorter", "TensorListLength", {{"one"}}},
+      {"lengths", "Pack", {{"longer"}, {"shorter"}}},
+  }};
+  std::map<std::string, const Object*> lists;
+  const auto watch = [&](const Program::Step& step, std::span<const Value> outputs) {
+    if (const auto* list = std::get_if<std::shared_ptr<Object>>(&outputs[0])) {
+      lists[step.bound.node.name] = list->get();
+    }
+  };
+  EXPECT_TRUE(fetching(graph, "lengths").run({}, {.watch = watch})[0] ==
+              Tensor::of<std::int32_t>({2}, {2, 1}));
+  EXPECT_EQ(lists.at("one"), lists.at("empty"));
+  EXPECT_NE(lists.at("two"), lists.at("one"));
+}
+
 void expect_timeout(const Interpreter& interpreter) {
   try {
     interpreter.run({}, {.deadline = Deadline::clock::now() + std::chrono::milliseconds(20)});
