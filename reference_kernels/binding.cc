@@ -76,8 +76,9 @@ void complete_attribute(const OpSignature::AttributeSpec& spec, Attributes& attr
   if (const auto* dtype = std::get_if<DType>(&value)) {
     const DTypeSet allowed = spec.allowed_dtypes.bits != 0 ? spec.allowed_dtypes : kAnyValue;
     const bool is_unset = spec.has_default && *dtype == std::get<DType>(spec.prototype);
-    if (!allowed.has(*dtype) && !is_unset)
+    if (!allowed.has(*dtype) && !is_unset) {
       unsupported("{} = {} is not implemented", spec.name, *dtype);
+    }
   }
   const std::vector<std::string>& choices = spec.allowed_strings;
   if (!choices.empty() &&

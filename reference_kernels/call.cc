@@ -1,5 +1,7 @@
 #include "reference_kernels/call.h"
 
+#include <algorithm>
+
 #include "graph/convert.h"
 #include "graph/limits.h"
 #include "reference_kernels/rounding.h"

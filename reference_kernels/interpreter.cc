@@ -1,5 +1,8 @@
 #include "reference_kernels/interpreter.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include "graph/convert.h"
 
 namespace assay::reference {

@@ -1,5 +1,7 @@
 #include "reference_kernels/program.h"
 
+#include <algorithm>
+#include <map>
 #include <unordered_map>
 
 #include "graph/fail.h"

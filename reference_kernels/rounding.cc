@@ -1,5 +1,6 @@
 #include "reference_kernels/rounding.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "graph/convert.h"

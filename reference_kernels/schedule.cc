@@ -1,5 +1,8 @@
 #include "reference_kernels/schedule.h"
 
+#include <algorithm>
+#include <functional>
+#include <map>
 #include <queue>
 
 #include "graph/fail.h"
@@ -64,8 +67,9 @@ class Scheduler {
     }
     const Node& node = program_.steps[id].bound.node;
     const Control control = program_.steps[id].control();
-    if (control == Control::kEnter)
+    if (control == Control::kEnter) {
       frame = loop_in(frame, node.attributes.get<std::string>("frame_name"));
+    }
     if (frame == root_ && (control == Control::kExit || control == Control::kNextIteration)) {
       bad_input("{} is not inside a loop", describe(node));
     }

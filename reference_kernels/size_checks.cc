@@ -1,5 +1,7 @@
 #include "reference_kernels/size_checks.h"
 
+#include <algorithm>
+
 #include "graph/fail.h"
 #include "graph/limits.h"
 

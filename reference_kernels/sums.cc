@@ -1,6 +1,9 @@
 #include "reference_kernels/sums.h"
 
+#include <algorithm>
 #include <cmath>
+#include <functional>
+#include <type_traits>
 
 #include "graph/convert.h"
 

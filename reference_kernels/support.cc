@@ -1,5 +1,7 @@
 #include "reference_kernels/support.h"
 
+#include <algorithm>
+
 #include "graph/fail.h"
 #include "graph/limits.h"
 #include "graph/prune.h"

@@ -1,6 +1,8 @@
 // The four operations, remainders, powers and extremes.
 
 #include <cmath>
+#include <functional>
+#include <type_traits>
 
 #include "reference_kernels/formula.h"
 #include "reference_kernels/ops/elementwise.h"

@@ -1,6 +1,8 @@
 // Ops that compare or classify numbers.
 
+#include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "reference_kernels/ops/elementwise.h"
 #include "reference_kernels/ops/families.h"

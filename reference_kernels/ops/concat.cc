@@ -1,5 +1,7 @@
 // Joining tensors along an axis, and cutting them apart.
 
+#include <algorithm>
+
 #include "reference_kernels/movement.h"
 #include "reference_kernels/ops/families.h"
 #include "reference_kernels/ops/geometry.h"
@@ -117,8 +119,9 @@ Shapes infer_split_v(const Operands& in) {
           sizes, axis, shape);
 
   Shapes shapes;
-  for (const std::int64_t size : sizes)
+  for (const std::int64_t size : sizes) {
     shapes.push_back(shape.with(axis, size == -1 ? rest : size));
+  }
   return shapes;
 }
 

@@ -1,5 +1,7 @@
 // Bands of diagonals in batches of matrices. Element (i, j) lies on diagonal j - i.
 
+#include <algorithm>
+
 #include "reference_kernels/movement.h"
 #include "reference_kernels/ops/families.h"
 #include "reference_kernels/ops/geometry.h"

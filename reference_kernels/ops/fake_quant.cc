@@ -1,5 +1,6 @@
 // Rounding floats to the values that a quantized tensor could hold.
 
+#include <algorithm>
 #include <cmath>
 
 #include "graph/convert.h"

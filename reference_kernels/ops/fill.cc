@@ -1,5 +1,6 @@
 // Ops that make a tensor from a few numbers.
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 

@@ -1,5 +1,6 @@
 // Constants, and the ops that pass their input on, perhaps after a check.
 
+#include <algorithm>
 #include <cmath>
 
 #include "graph/convert.h"

@@ -1,5 +1,8 @@
 // Ops on booleans and on the bits of integers.
 
+#include <algorithm>
+#include <functional>
+
 #include "reference_kernels/ops/elementwise.h"
 #include "reference_kernels/ops/families.h"
 

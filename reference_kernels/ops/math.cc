@@ -1,6 +1,7 @@
 // Roots, exponentials, trigonometry and rounding to integers.
 
 #include <cmath>
+#include <type_traits>
 
 #include "reference_kernels/ops/elementwise.h"
 #include "reference_kernels/ops/families.h"

@@ -1,5 +1,7 @@
 // Ops that grow a tensor: by a border, or by repeating it.
 
+#include <algorithm>
+
 #include "reference_kernels/movement.h"
 #include "reference_kernels/ops/families.h"
 #include "reference_kernels/ops/geometry.h"

@@ -1,5 +1,6 @@
 // TensorFlow's random streams. A node's stream restarts on each run, and goes on through a loop.
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <numbers>

@@ -1,6 +1,8 @@
 // Sums, products and extremes over axes, and their running forms.
 
+#include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "reference_kernels/formula.h"
 #include "reference_kernels/ops/axes.h"

@@ -1,5 +1,7 @@
 // Ops that keep every element, in another order.
 
+#include <algorithm>
+
 #include "reference_kernels/formula.h"
 #include "reference_kernels/movement.h"
 #include "reference_kernels/ops/families.h"

@@ -1,6 +1,8 @@
 // Resampling of NHWC images.
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "graph/convert.h"
 #include "reference_kernels/formula.h"

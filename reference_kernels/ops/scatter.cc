@@ -1,5 +1,7 @@
 // Writing into a tensor at the places that another one lists.
 
+#include <functional>
+
 #include "reference_kernels/formula.h"
 #include "reference_kernels/ops/elementwise.h"
 #include "reference_kernels/ops/families.h"

@@ -1,6 +1,8 @@
 // Reductions of the rows that share a segment id.
 
+#include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "reference_kernels/formula.h"
 #include "reference_kernels/ops/elementwise.h"

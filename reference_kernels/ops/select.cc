@@ -1,5 +1,6 @@
 // Ops that pick elements by value: by a condition, by size, or by first occurrence.
 
+#include <algorithm>
 #include <functional>
 #include <limits>
 #include <map>

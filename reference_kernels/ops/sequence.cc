@@ -1,5 +1,7 @@
 #include "reference_kernels/ops/sequence.h"
 
+#include <algorithm>
+
 #include "graph/convert.h"
 #include "graph/limits.h"
 #include "reference_kernels/ops/geometry.h"
@@ -71,8 +73,9 @@ PartialShape merge_shapes(const PartialShape& a, const PartialShape& b) {
   require(std::equal(a->begin(), a->end(), b->begin(), b->end(), agree),
           "the element shapes {} and {} do not agree", *a, *b);
   Shape merged = *a;
-  for (int axis = 0; axis < merged.rank(); ++axis)
+  for (int axis = 0; axis < merged.rank(); ++axis) {
     merged[axis] = std::max(merged[axis], (*b)[axis]);
+  }
   return merged;
 }
 

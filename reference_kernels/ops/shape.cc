@@ -1,5 +1,6 @@
 // Ops that report, combine or change shapes, and move no element.
 
+#include <algorithm>
 #include <limits>
 
 #include "graph/convert.h"

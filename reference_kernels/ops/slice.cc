@@ -135,8 +135,9 @@ SliceSpec resolve_strided_slice(const Operands& in) {
         spec.output_shape.push_back(1);
         break;
       case Subscript::Kind::kEllipsis:
-        for (auto left = shape.rank() - named; left > 0; --left)
+        for (auto left = shape.rank() - named; left > 0; --left) {
           take_range(spec, {}, next_length());
+        }
         break;
     }
   }

@@ -1,5 +1,6 @@
 // Non-maximum suppression: of boxes that overlap, the one with the highest score stays.
 
+#include <algorithm>
 #include <cmath>
 #include <queue>
 

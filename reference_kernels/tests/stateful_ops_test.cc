@@ -2,6 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include <chrono>
+#include <map>
+
 #include "reference_kernels/interpreter.h"
 
 namespace assay::reference {
