@@ -53,7 +53,8 @@ std::optional<float> scalar_of(const Edge& edge) {
 bool repeats_whole(const Shape& operand, const Shape& result) {
   int first = 0;
   while (first < operand.rank() && operand[first] == 1) ++first;
-  return operand.from(first) == result.last(operand.rank() - first);
+  const int rank = operand.rank() - first;
+  return rank <= result.rank() && operand.from(first) == result.last(rank);
 }
 
 bool ColumnAffine::scales() const {

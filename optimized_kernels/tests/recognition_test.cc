@@ -76,6 +76,7 @@ TEST_F(Rewrites, RecognizeLayerNorm) {
   expect_no_step(by_moments(0, weights({5})), "LayerNorm");
   expect_no_step(by_moments(1, scalar(HUGE_VALF)), "LayerNorm");
   expect_no_step(by_moments(1, weights({5, 1})), "LayerNorm");
+  expect_no_step(by_moments(1, weights({2, 1, 5})), "LayerNorm");
   expect_no_step(divided(x, centred), "LayerNorm");
 }
 
