@@ -7,6 +7,11 @@
 namespace assay::optimized {
 namespace {
 
+// Without these limits a long chain would take quadratic time: each step would look back over all
+// the reshapes before it, or copy the list of all the ops that were absorbed before it.
+constexpr int kMostReshapesCrossed = 16;
+constexpr std::size_t kMostAbsorbedOps = 32;
+
 bool is_reshape(const Step& step) {
   return step.op == "Reshape" || step.op == "Squeeze" || step.op == "ExpandDims";
 }
@@ -25,8 +30,10 @@ const Step* sole_producer(const Edge& edge) { return edge.uses == 1 ? edge.produ
 const Step* step_under(const Step& step, int side) {
   if (step.input(side).size() != step.output().size()) return nullptr;
   const Step* producer = sole_producer(step.input(side));
-  while (producer != nullptr && is_reshape(*producer)) producer = sole_producer(producer->input(0));
-  return producer;
+  for (int crossed = 0; producer != nullptr && is_reshape(*producer); ++crossed) {
+    producer = crossed < kMostReshapesCrossed ? sole_producer(producer->input(0)) : nullptr;
+  }
+  return producer != nullptr && producer->fusion.ops.size() < kMostAbsorbedOps ? producer : nullptr;
 }
 
 const Step* product_under(const Step& step, int side) {

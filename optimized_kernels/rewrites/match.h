@@ -11,8 +11,8 @@ namespace assay::optimized {
 /// The step that makes `edge`, if nothing but one operand uses it, and so a patch may absorb it.
 const Step* sole_producer(const Edge& edge);
 
-/// The step that makes input `side` of an elementwise `step` for it alone, perhaps through
-/// reshapes, and with as many elements as its result.
+/// The step that makes input `side` of an elementwise `step` for it alone, perhaps through a few
+/// reshapes, with as many elements as its result, and that has room to absorb it.
 const Step* step_under(const Step& step, int side);
 
 /// The same, if that is a convolution or a matrix product with an epilogue.

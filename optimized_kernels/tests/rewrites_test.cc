@@ -46,6 +46,22 @@ TEST_F(Rewrites, FuseActivation) {
                {"reference MatMul", "Sigmoid"});
 }
 
+TEST_F(Rewrites, ALayerAbsorbsOnlySoManyOps) {
+  std::string y = product();
+  for (int i = 0; i < 32; ++i) y = op("Relu", {y});
+  EXPECT_EQ(steps({y}).size(), 1);
+  y = op("Relu6", {y});
+  EXPECT_THAT(steps({y}), testing::ElementsAre(testing::StartsWith("MatMul+Relu"), "Relu6"));
+  expect_agreement({y});
+}
+
+TEST_F(Rewrites, FusionCrossesOnlySoManyReshapes) {
+  std::string y = product();
+  for (int i = 0; i < 16; ++i) y = op("Reshape", {y, integers({16})});
+  expect_steps({op("Relu", {y})}, {"MatMul+Relu", "Reshape"});
+  EXPECT_EQ(steps({op("Relu", {op("Reshape", {y, integers({16})})})}).back(), "Relu");
+}
+
 TEST_F(Rewrites, ChannelsLastAndMergeTransposes) {
   const std::string y = convolve(convolve(input({1, 4, 4, 4}), "NCHW"), "NCHW");
   expect_steps({y}, {"Transpose", "Conv2D", "Conv2D", "Transpose"});
