@@ -1,5 +1,9 @@
 #include "optimized_kernels/program/lower.h"
 
+#include <algorithm>
+#include <functional>
+#include <unordered_map>
+
 #include "graph/convert.h"
 #include "optimized_kernels/program/fed_values.h"
 #include "optimized_kernels/program/semantics.h"
@@ -31,17 +35,6 @@ bool is_identity(std::string_view op) {
          op == "PreventGradient" || op == "Snapshot" || op == "StopGradient";
 }
 
-/// Whether the body or one that it calls has state, which every call of it must share.
-bool has_state(const Body& body) {
-  return std::any_of(body.steps.begin(), body.steps.end(), [](const Body::Step& step) {
-    if (step.control() == Control::kNone) {
-      return step.bound.op->row.stateful && step.bound.node.op != "Assert";
-    }
-    return std::any_of(step.callees.begin(), step.callees.end(),
-                       [](const auto& callee) { return has_state(*callee); });
-  });
-}
-
 bool has_back_edge(const Body::Step& step) {
   return std::any_of(step.input_slots.begin(), step.input_slots.end(),
                      [&](int slot) { return slot >= step.first_output_slot; });
@@ -55,9 +48,24 @@ struct Destination {
     return {remainder.node(fate.node).name, fate.output};
   }
 
+  /// Whether the body or one that it calls has state, which every call of it must share.
+  bool has_state(const Body& body) {
+    if (const auto known = is_stateful.find(&body); known != is_stateful.end())
+      return known->second;
+    const auto step_has_state = [&](const Body::Step& step) {
+      if (step.control() == Control::kNone) {
+        return step.bound.op->row.stateful && step.bound.node.op != "Assert";
+      }
+      return std::any_of(step.callees.begin(), step.callees.end(),
+                         [&](const auto& callee) { return has_state(*callee); });
+    };
+    return is_stateful[&body] = std::any_of(body.steps.begin(), body.steps.end(), step_has_state);
+  }
+
   Program& program;
   FedValues fed_values;
   RemainderBuilder remainder;
+  std::unordered_map<const Body*, bool> is_stateful;
 };
 
 /// Decides the fate of each node of the graph, or of one inlined call.
@@ -175,7 +183,7 @@ class BodyLowering {
 
   std::optional<Fates> inline_call(const Body::Step& step, std::size_t callee, Fates arguments) {
     const Body& body = *step.callees[callee];
-    if (has_state(body)) return std::nullopt;
+    if (to_.has_state(body)) return std::nullopt;
     return BodyLowering(to_, body, prefix_ + step.bound.node.name + "/").run(std::move(arguments));
   }
 

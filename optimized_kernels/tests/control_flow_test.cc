@@ -41,6 +41,29 @@ TEST(ControlFlow, ACallIsInlined) {
   g.expect_agreement({y});
 }
 
+TEST(ControlFlow, AFunctionThatManyBranchesShareIsSearchedForStateOnce) {
+  TestGraph g;
+  const auto either_way = [](const FunctionName& callee) {
+    return Attributes{
+        {"then_branch", callee}, {"else_branch", callee}, {"Tout", std::vector{DType::kFloat32}}};
+  };
+  const Attributes yes = {{"dtype", DType::kBool}, {"value", Tensor::scalar(true)}};
+  // There are 2^60 ways down to the Neg.
+  FunctionName callee = add_unary_function(g, "f", "Neg");
+  for (int depth = 0; depth < 60; ++depth) {
+    g.graph.functions[callee.name + "f"] = {
+        .inputs = {{"x", DType::kFloat32}},
+        .outputs = {{"y", DType::kFloat32}},
+        .nodes = {{"yes", "Const", {}, {}, yes},
+                  {"if", "If", {{"yes", 0, "output"}, {"x"}}, {}, either_way(callee)}},
+        .results = {{"if", 0, "output"}}};
+    callee.name += "f";
+  }
+  const std::string y =
+      g.op("If", {g.constant(Tensor::scalar(true)), g.input({3})}, either_way(callee));
+  EXPECT_THAT(g.steps({y}), ElementsAre("Neg"));
+}
+
 TEST(ControlFlow, AFedPredicateIsPartOfThePlansKey) {
   for (const auto add_branch : {add_if, add_switch_and_merge}) {
     TestGraph g;
