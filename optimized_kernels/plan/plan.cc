@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "graph/fail.h"
+#include "graph/limits.h"
 #include "optimized_kernels/operators/borrowed.h"
 #include "optimized_kernels/plan/arena.h"
 
@@ -40,6 +41,10 @@ class Plan::Builder {
       operands_.push_back(&place(step.output(i), choose_block(step, op, i)));
     }
     operands_.push_back(&allocate(op.scratch_bytes));
+    if (std::cmp_greater(layout_.size(), size_limit())) {
+      unsupported("{}: the plan's arena grows to {} bytes, above the size limit of {}",
+                  describe(step), layout_.size(), size_limit());
+    }
 
     for (Block* block : std::span(operands_).subspan(first_address, step.inputs.size())) {
       if (block != nullptr) --block->uses;

@@ -15,6 +15,7 @@ namespace assay::optimized {
 /// A program with an operator for each step and a place for each tensor.
 class Plan {
  public:
+  /// Throws, before it allocates the arena, if that would be above the size limit.
   Plan(Program program, const Target& target);
 
   /// Takes inputs like the program's feeds. The results last until the next run.

@@ -6,6 +6,7 @@
 
 #include "graph/convert.h"
 #include "optimized_kernels/program/fed_values.h"
+#include "optimized_kernels/program/folding_budget.h"
 #include "optimized_kernels/program/semantics.h"
 #include "reference_kernels/interpreter.h"
 
@@ -65,6 +66,7 @@ struct Destination {
   Program& program;
   FedValues fed_values;
   RemainderBuilder remainder;
+  FoldingBudget budget;
   std::unordered_map<const Body*, bool> is_stateful;
 };
 
@@ -81,7 +83,10 @@ class BodyLowering {
   Fates run(Fates arguments) && {
     slots_ = std::move(arguments);
     slots_.resize(body_.slot_dtypes.size());
-    for (const Body::Step& step : body_.steps) nodes_.push_back(lower_node(step));
+    count_readers();
+    for (const Body::Step& step : body_.steps) {
+      if (!nodes_.emplace_back(lower_node(step)).is_deferred()) release_operands(step);
+    }
     // Only now does each back edge have a source.
     for (std::size_t id = 0; id < nodes_.size(); ++id) {
       if (nodes_[id].is_deferred()) connect(body_.steps[id], nodes_[id].node);
@@ -94,6 +99,25 @@ class BodyLowering {
     Fates fates;
     for (const int slot : slots) fates.push_back(slots_[slot]);
     return fates;
+  }
+
+  void count_readers() {
+    readers_left_.resize(slots_.size());
+    for (const Body::Step& step : body_.steps) {
+      for (const int slot : step.input_slots) ++readers_left_[slot];
+    }
+    for (const int slot : body_.result_slots) ++readers_left_[slot];
+  }
+
+  /// Lets go of what no later node reads, so that a chain of folded nodes holds one value at a
+  /// time.
+  void release_operands(const Body::Step& step) {
+    for (const int slot : step.input_slots) {
+      if (--readers_left_[slot] == 0) slots_[slot] = {};
+    }
+    for (int i = 0; i < std::ssize(step.bound.output_dtypes); ++i) {
+      if (readers_left_[step.first_output_slot + i] == 0) slots_[step.first_output_slot + i] = {};
+    }
   }
 
   Fate lower_node(const Body::Step& step) {
@@ -162,7 +186,9 @@ class BodyLowering {
 
     Fates outputs;
     for (const EdgePtr& output : step->outputs) outputs.push_back(planned(output));
+    if (step->op == "Const") to_.budget.exempt(*step->output().constant);
     if (!step->output().constant) {
+      for (const EdgePtr& input : step->inputs) to_.budget.keep(*input);
       step->name.insert(0, prefix_);
       Step& added = to_.program.steps.emplace_back(std::move(*step));
       attach(added);
@@ -196,7 +222,10 @@ class BodyLowering {
       node.attributes.set("frame_name", prefix_ + node.attributes.get<std::string>("frame_name"));
     }
     int enclosures = 0;
-    for (const Fate& input : inputs) enclosures = std::max(enclosures, input.enclosures);
+    for (const Fate& input : inputs) {
+      enclosures = std::max(enclosures, input.enclosures);
+      if (input.is_planned) to_.budget.keep(*input.edge);
+    }
     for (const Fate& control : controls) {
       enclosures = std::max(enclosures, control.enclosures);
       node.control_inputs.push_back(to_.remainder.node(control.node).name);
@@ -225,6 +254,7 @@ class BodyLowering {
   std::string prefix_;
   bool has_resources_;
   Fates slots_;
+  std::vector<int> readers_left_;  // By slot.
   Fates nodes_;
 };
 
