@@ -123,7 +123,9 @@ class Plan::Builder {
       return Tensor::over(result.dtype, result.shape, {plan_.arena_, address_of(block)});
     }
     plan_.fed_results_.push_back({plan_.results_.size(), block.feed});
-    return {result.dtype, result.shape};
+    Tensor copy(result.dtype, result.shape);
+    plan_.fed_result_elements_.insert(copy.bytes());
+    return copy;
   }
 
   Plan& plan_;
@@ -152,10 +154,8 @@ std::span<const Tensor> Plan::run(std::span<const Tensor> inputs,
   };
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     // A result of the last run may come back as an input, and this run would overwrite it.
-    bool is_ours = overlaps(inputs[i].bytes(), arena_.get(), arena_bytes_);
-    for (const FeedUse& use : fed_results_) {
-      is_ours |= inputs[i].bytes() == results_[use.index].bytes();
-    }
+    const bool is_ours = overlaps(inputs[i].bytes(), arena_.get(), arena_bytes_) ||
+                         fed_result_elements_.contains(inputs[i].bytes());
     inputs_[i] = is_ours ? inputs[i].clone() : inputs[i];
   }
   for (const FeedUse& use : fed_addresses_) addresses_[use.index] = inputs_[use.feed].bytes();

@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "optimized_kernels/operators/operator.h"
@@ -55,6 +56,7 @@ class Plan {
   std::vector<std::byte*> addresses_;
   std::vector<FeedUse> fed_addresses_;
   std::vector<FeedUse> fed_results_;
+  std::unordered_set<const std::byte*> fed_result_elements_;
   std::vector<Tensor> constants_;
   std::size_t arena_bytes_ = 0;
   std::shared_ptr<std::byte> arena_;
