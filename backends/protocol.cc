@@ -1,6 +1,6 @@
 #include "backends/protocol.h"
 
-#include <climits>
+#include <algorithm>
 
 #include "backends/assay_worker.pb.h"
 #include "graph/fail.h"
@@ -20,7 +20,9 @@ constexpr std::pair<Outcome::Kind, wire::Reply::Status> kWireStatuses[] = {
 };
 
 std::string encode_frame(const MessageLite& message) {
-  if (message.ByteSizeLong() > INT_MAX) unsupported("a worker's message cannot be 2 GiB or larger");
+  if (message.ByteSizeLong() > kLongestMessage) {
+    unsupported("a worker's message cannot be 2 GiB or larger");
+  }
   const auto length = static_cast<std::uint32_t>(message.GetCachedSize());
   std::string frame(kFrameMagic);
   frame.append(reinterpret_cast<const char*>(&length), sizeof length);
@@ -54,16 +56,29 @@ Tensor decode_tensor(const wire::Tensor& sent) {
   const DType dtype{sent.dtype()};
   const Shape shape(std::span(sent.shape().data(), sent.shape().size()));
   if (dtype != DType::kString) return Tensor::from_bytes(dtype, shape, sent.elements());
+  checked_byte_size(dtype, shape);
   if (shape.element_count() != sent.strings_size()) {
     bad_input("{} strings do not fill shape {}", sent.strings_size(), shape);
   }
-  return Tensor::of<std::string>(shape, std::vector(sent.strings().begin(), sent.strings().end()));
+  Tensor strings(dtype, shape);
+  std::copy(sent.strings().begin(), sent.strings().end(), strings.data<std::string>().begin());
+  return strings;
 }
 
-std::vector<Tensor> decode_tensors(const RepeatedPtrField<wire::Tensor>& list) {
+/// Whatever is wrong with a tensor, even a dtype that is not implemented, is the message's fault.
+std::vector<Tensor> decode_tensors(const RepeatedPtrField<wire::Tensor>& list, const char* role) {
   std::vector<Tensor> tensors;
-  for (const wire::Tensor& sent : list) tensors.push_back(decode_tensor(sent));
+  try {
+    for (const wire::Tensor& sent : list) tensors.push_back(decode_tensor(sent));
+  } catch (const Error& error) {
+    bad_input("{} {}: {}", role, tensors.size(), error.what());
+  }
   return tensors;
+}
+
+std::int64_t decode_amount(std::int64_t amount, const char* field) {
+  if (amount < 0) bad_input("{} is {}, but cannot be negative", field, amount);
+  return amount;
 }
 
 std::vector<TensorName> decode_names(const RepeatedPtrField<std::string>& list) {
@@ -74,17 +89,22 @@ std::vector<TensorName> decode_names(const RepeatedPtrField<std::string>& list) 
 
 std::vector<StepTime> decode_steps(const RepeatedPtrField<wire::StepTime>& list) {
   std::vector<StepTime> steps;
-  for (const wire::StepTime& sent : list) steps.push_back({sent.name(), sent.op(), sent.time_ns()});
+  for (const wire::StepTime& sent : list) {
+    steps.push_back({sent.name(), sent.op(), decode_amount(sent.time_ns(), "a step's time_ns")});
+  }
   return steps;
 }
 
 }  // namespace
 
-std::size_t decode_frame_header(std::string_view header) {
+std::size_t decode_frame_header(std::string_view header, std::size_t longest) {
+  if (header.size() < kFrameHeaderSize || !header.starts_with(kFrameMagic)) {
+    bad_input("{:?} does not start a message", header);
+  }
   std::uint32_t length = 0;
   header.copy(reinterpret_cast<char*>(&length), sizeof length, kFrameMagic.size());
-  if (!header.starts_with(kFrameMagic) || length > INT_MAX) {
-    bad_input("{:?} does not start a message", header);
+  if (length > longest) {
+    bad_input("{:?} starts a message of {} bytes, above the limit of {}", header, length, longest);
   }
   return length;
 }
@@ -134,7 +154,7 @@ Request decode_request(std::string_view body) {
   if (job.feeds_size() != job.inputs_size()) bad_input("the job needs one input for each feed");
   request.job = {.graph_def = std::move(*job.mutable_graph_def()),
                  .feeds = decode_names(job.feeds()),
-                 .inputs = decode_tensors(job.inputs()),
+                 .inputs = decode_tensors(job.inputs(), "input"),
                  .fetches = decode_names(job.fetches()),
                  .threads = std::max(job.threads(), 1)};
   return request;
@@ -168,12 +188,12 @@ Outcome decode_reply(std::string_view body) {
     if (status != reply.status()) continue;
     return {.kind = kind,
             .message = reply.message(),
-            .outputs = decode_tensors(reply.outputs()),
-            .time_ns = reply.time_ns(),
-            .cpu_time_ns = reply.cpu_time_ns(),
-            .compile_time_ns = reply.compile_time_ns(),
-            .fallback_nodes = reply.fallback_nodes(),
-            .peak_memory_bytes = reply.peak_memory_bytes(),
+            .outputs = decode_tensors(reply.outputs(), "output"),
+            .time_ns = decode_amount(reply.time_ns(), "time_ns"),
+            .cpu_time_ns = decode_amount(reply.cpu_time_ns(), "cpu_time_ns"),
+            .compile_time_ns = decode_amount(reply.compile_time_ns(), "compile_time_ns"),
+            .fallback_nodes = decode_amount(reply.fallback_nodes(), "fallback_nodes"),
+            .peak_memory_bytes = decode_amount(reply.peak_memory_bytes(), "peak_memory_bytes"),
             .steps = decode_steps(reply.steps())};
   }
   bad_input("the reply has no known status");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <climits>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -8,14 +9,17 @@
 #include "backends/backend.h"
 
 // The messages of assay_worker.proto, to and from our own types. Each encode_ function gives a
-// whole frame, and each decode_ function takes a frame's body and throws if it is malformed.
+// whole frame, and each decode_ function takes a frame's body and throws kBadInput if it is
+// malformed, before it allocates for any size that the body only claims.
 namespace assay::backends {
 
 inline constexpr std::string_view kFrameMagic = "ASY1";
 inline constexpr std::size_t kFrameHeaderSize = 8;
+/// Protobuf's own limit.
+inline constexpr std::size_t kLongestMessage = INT_MAX;
 
 /// The length of the body that follows `header`.
-std::size_t decode_frame_header(std::string_view header);
+std::size_t decode_frame_header(std::string_view header, std::size_t longest = kLongestMessage);
 
 struct RunCount {
   int runs = 1;

@@ -9,6 +9,7 @@ namespace {
 // Importing a Python framework or logging in to a board can outlast a short --timeout.
 constexpr Seconds kLeastTimeToStart{30};
 constexpr std::size_t kLongestBanner = 1 << 16;
+constexpr std::size_t kLongestHello = 1 << 20;
 
 /// Reads the first frame's header, past whatever a login script printed before it.
 std::string read_first_header(ChildProcess& process, ChildProcess::Deadline deadline) {
@@ -18,16 +19,6 @@ std::string read_first_header(ChildProcess& process, ChildProcess::Deadline dead
     seen += process.read(1, deadline);
   }
   return std::string(kFrameMagic) + process.read(kFrameHeaderSize - kFrameMagic.size(), deadline);
-}
-
-/// Whatever is wrong with a message, it is the worker's doing.
-template <class Decode>
-auto decode_or_blame(Decode decode, std::string_view body) {
-  try {
-    return decode(body);
-  } catch (const Error& error) {
-    bad_input("{}", error.what());
-  }
 }
 
 }  // namespace
@@ -43,7 +34,8 @@ const BackendInfo& WorkerClient::start() {
   const Seconds patience = std::max(timeout_, kLeastTimeToStart);
   try {
     const auto deadline = deadline_after(patience);
-    const std::size_t length = decode_frame_header(read_first_header(*process_, deadline));
+    const std::size_t length =
+        decode_frame_header(read_first_header(*process_, deadline), kLongestHello);
     info_ = decode_hello(process_->read(length, deadline));
   } catch (const Error& error) {
     fail("`{}` did not start: {}", command_, abandon(error, patience));
@@ -68,7 +60,7 @@ Outcome WorkerClient::exchange(const Job* job, RunCount count) {
     process_->take_error_tail();
     process_->write(request, deadline);
     const std::size_t length = decode_frame_header(process_->read(kFrameHeaderSize, deadline));
-    return decode_or_blame(decode_reply, process_->read(length, deadline));
+    return decode_reply(process_->read(length, deadline));
   } catch (const Error& error) {
     const bool hung = error.kind() == Error::Kind::kTimeout;
     return {.kind = hung ? Outcome::Kind::kTimedOut : Outcome::Kind::kCrashed,

@@ -52,6 +52,54 @@ TEST(Protocol, DoesNotTakeNoiseForSuccess) {
   EXPECT_ERROR(decode_reply("\x08\x01\x1a\x02\x08\x01"), "takes 4 bytes, but there are 0");
 }
 
+TEST(Protocol, RefusesAShortHeaderOrAnAbsurdLength) {
+  EXPECT_ERROR(decode_frame_header(""), "does not start a message");
+  EXPECT_ERROR(decode_frame_header("ASY1\x01"), "does not start a message");
+  EXPECT_ERROR(decode_frame_header("ASY1\xff\xff\xff\xff"), "4294967295 bytes, above the limit");
+}
+
+std::string varint(std::uint64_t value) {
+  std::string bytes;
+  for (; value >= 0x80; value >>= 7) bytes += static_cast<char>(value | 0x80);
+  return bytes + static_cast<char>(value);
+}
+
+/// OK, with one output that has no elements.
+std::string reply_claiming(DType dtype, const Shape& shape) {
+  std::string tensor = "\x08" + varint(static_cast<int>(dtype));
+  for (const std::int64_t size : shape) tensor += "\x10" + varint(size);
+  return "\x08\x01\x1a" + varint(tensor.size()) + tensor;
+}
+
+TEST(Protocol, BlamesTheMessageForAnAbsurdTensor) {
+  const std::int64_t huge = std::int64_t{1} << 40;
+  const std::pair<Shape, const char*> absurdities[] = {
+      {{huge}, "above the size limit"},
+      {{huge, huge}, "too many elements"},
+      {{0, huge, huge}, "too many elements"},
+      {{-1}, "negative size"},
+      {Shape::filled(1000, 1), "rank 1000 is above the limit"},
+      {{1 << 25}, "[33554432]"}};
+  for (const DType dtype : {DType::kFloat32, DType::kString}) {
+    for (const auto& absurdity : absurdities) {
+      EXPECT_THAT(error_from([&] { decode_reply(reply_claiming(dtype, absurdity.first)); }),
+                  testing::AllOf(testing::StartsWith("bad input: output 0: "),
+                                 testing::HasSubstr(absurdity.second)));
+    }
+  }
+  EXPECT_ERROR(decode_reply(reply_claiming(DType{-7}, {})),
+               "bad input: output 0: tensors of dtype -7");
+}
+
+TEST(Protocol, RefusesANegativeTimeOrCount) {
+  const Outcome absurdities[] = {{.time_ns = -1},           {.cpu_time_ns = -1},
+                                 {.compile_time_ns = -1},   {.fallback_nodes = -1},
+                                 {.peak_memory_bytes = -1}, {.steps = {{.time_ns = -1}}}};
+  for (const Outcome& outcome : absurdities) {
+    EXPECT_ERROR(decode_reply(body_of(encode_reply(outcome))), "is -1, but cannot be negative");
+  }
+}
+
 TEST(GuardedCopyDeathTest, EndsAgainstAnInaccessiblePage) {
   const Tensor original = Tensor::of<float>({3}, {1, 2, 3});
   const Tensor guarded = guarded_copy(original);
