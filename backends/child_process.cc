@@ -52,10 +52,10 @@ pid_t spawn_shell(const std::string& command, std::array<int, 3> streams, pid_t 
 std::string describe_exit(int status) {
   // A shell reports the signal that ended its command as 128 + the number.
   const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - 128;
-  if (signal > 0 && signal < SIGRTMIN) {
-    return fmt::format("was killed by signal {} (SIG{}, {})", signal, sigabbrev_np(signal),
-                       sigdescr_np(signal));
+  if (const char* name = signal > 0 ? sigabbrev_np(signal) : nullptr) {
+    return fmt::format("was killed by signal {} (SIG{}, {})", signal, name, sigdescr_np(signal));
   }
+  if (WIFSIGNALED(status)) return fmt::format("was killed by signal {}", signal);
   return fmt::format("exited with status {}", WEXITSTATUS(status));
 }
 

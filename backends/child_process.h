@@ -24,7 +24,7 @@ class ChildProcess {
   std::string read(std::size_t count, Deadline deadline);
 
   /// Closes the command's input, gives it `grace` to exit, and kills what is left. Says how it
-  /// ended, "was killed by signal 11 (Segmentation fault)", or nothing if it had to be killed.
+  /// ended, such as "exited with status 3", or nothing if it had to be killed.
   std::string stop(std::chrono::milliseconds grace);
 
   /// The end of what it wrote to standard error since the last call.

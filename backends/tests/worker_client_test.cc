@@ -12,5 +12,13 @@ TEST(WorkerClient, DoesNotWaitForAnAbsurdlyLongGreeting) {
                "broke the protocol: \"ASY1 is \" starts a message of 544434464 bytes");
 }
 
+TEST(WorkerClient, SaysHowAWorkerEnded) {
+  EXPECT_ERROR(start_worker("exit 3"), "the worker exited with status 3");
+  EXPECT_ERROR(start_worker("exit 139"), "the worker was killed by signal 11 (SIGSEGV");
+  // Signals 32 and 40 have no name.
+  EXPECT_ERROR(start_worker("exit 160"), "the worker exited with status 160");
+  EXPECT_ERROR(start_worker("kill -40 $$"), "the worker was killed by signal 40");
+}
+
 }  // namespace
 }  // namespace assay::backends
