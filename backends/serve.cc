@@ -38,7 +38,11 @@ class Connection {
   std::optional<Request> receive() {
     const std::string header = read(kFrameHeaderSize);
     if (header.size() < kFrameHeaderSize) return std::nullopt;
-    return decode_request(read(decode_frame_header(header)));
+    const std::size_t length = decode_frame_header(header);
+    const std::string body = read(length);
+    if (body.size() < length)
+      bad_input("the request ends after {} of {} bytes", body.size(), length);
+    return decode_request(body);
   }
 
  private:
@@ -90,13 +94,14 @@ class JobRunner {
  public:
   explicit JobRunner(Backend& backend) : backend_(backend) {}
 
-  Outcome answer(Request request) {
+  /// The reply's frame. Outputs that are too large for one are an error like any other.
+  std::string answer(Request request) {
     try {
       if (request.job) compile(std::move(*request.job));
       require(executable_ != nullptr, "no graph is compiled");
-      return run(request.count);
+      return encode_reply(run(request.count));
     } catch (const Error& error) {
-      return Outcome::of(error);
+      return encode_reply(Outcome::of(error));
     }
   }
 
@@ -151,7 +156,7 @@ void serve(const std::function<std::unique_ptr<Backend>()>& make_backend) {
 
   JobRunner runner(*backend);
   while (std::optional<Request> request = connection.receive()) {
-    connection.send(encode_reply(runner.answer(std::move(*request))));
+    connection.send(runner.answer(std::move(*request)));
   }
 }
 
