@@ -42,13 +42,6 @@ bool blames_backend(Status status) {
   return is_reducible(status) && status != Status::kUnsupported;
 }
 
-/// A random graph's expected values are the reference's. If they are outside their own allowance, a
-/// backend that differs from them is not shown to be wrong.
-bool lacks_oracle(const Case& test, const reports::Result& result, const JudgeOptions& options) {
-  const bool values_differ = result.status == Status::kFail && !result.outputs.empty();
-  return values_differ && Judge(test, options).judge_reference().status == Status::kFail;
-}
-
 }  // namespace
 
 Case random_case(std::uint64_t seed, std::int64_t index) {
@@ -61,6 +54,17 @@ Case random_case(std::uint64_t seed, std::int64_t index) {
       if (drafts == kMostDrafts) throw;
     }
   }
+}
+
+Trial excusing_bad_oracle(Trial trial, const JudgeOptions& options) {
+  return [trial = std::move(trial), options](const Case& test) {
+    reports::Result result = trial(test);
+    const bool values_differ = result.status == Status::kFail && !result.outputs.empty();
+    if (values_differ && Judge(test, options).judge_reference().status == Status::kFail) {
+      result.status = Status::kInconclusive;
+    }
+    return result;
+  };
 }
 
 bool Findings::is_green() const {
@@ -82,17 +86,17 @@ std::string Findings::summary() const {
 
 Findings run_campaign(const Campaign& campaign, const Subject& subject, const RunSettings& settings,
                       const std::function<void(std::string_view)>& report) {
+  const Trial trial = excusing_bad_oracle(subject.trial, settings.judge);
   Findings findings;
   SuiteContents suite{.oracle = kReferenceOracle};
   for (std::int64_t done = 0; done < campaign.count; ++done) {
     const std::int64_t index = campaign.first + done;
     const std::string name = fmt::format("seed={},graph={}", campaign.seed, index);
     Case test = random_case(campaign.seed, index);
-    reports::Result result = subject.trial(test);
-    if (lacks_oracle(test, result, settings.judge)) result.status = Status::kInconclusive;
+    const reports::Result result = trial(test);
     ++findings.counts[result.status];
     if (blames_backend(result.status)) {
-      const Reduction reduction = reduce(test, result, subject.trial, settings.judge.timeout);
+      const Reduction reduction = reduce(test, result, trial, settings.judge.timeout);
       std::filesystem::create_directories(campaign.failure_folder);
       const auto target =
           campaign.failure_folder / fmt::format("seed{}-graph{}.zip", campaign.seed, index);

@@ -14,6 +14,11 @@ namespace assay::harness::fuzz {
 /// op table.
 Case random_case(std::uint64_t seed, std::int64_t index);
 
+/// A random graph's expected values are the reference's. Where they are outside their own
+/// allowance, a backend that differs from them is not shown to be wrong, so this trial is
+/// inconclusive.
+Trial excusing_bad_oracle(Trial trial, const JudgeOptions& options);
+
 struct Campaign {
   std::uint64_t seed = 0;
   std::int64_t first = 0;
