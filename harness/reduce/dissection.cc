@@ -36,16 +36,22 @@ std::vector<std::string> possible_callees(const Node& node) {
   return names;
 }
 
-void copy_called_functions(std::span<const Node> nodes, const FunctionLibrary& from,
-                           FunctionLibrary& to) {
-  for (const Node& node : nodes) {
-    for (const std::string& name : possible_callees(node)) {
-      const auto function = from.find(name);
-      if (function != from.end() && to.insert(*function).second) {
-        copy_called_functions(function->second.nodes, from, to);
+/// No limit on nesting holds for the calls that pruning drops, so this keeps its own stack.
+FunctionLibrary functions_reached(const std::vector<Node>& nodes, const FunctionLibrary& library) {
+  FunctionLibrary reached;
+  for (std::vector<const std::vector<Node>*> bodies = {&nodes}; !bodies.empty();) {
+    const std::vector<Node>& body = *bodies.back();
+    bodies.pop_back();
+    for (const Node& node : body) {
+      for (const std::string& name : possible_callees(node)) {
+        const auto function = library.find(name);
+        if (function != library.end() && reached.insert(*function).second) {
+          bodies.push_back(&function->second.nodes);
+        }
       }
     }
   }
+  return reached;
 }
 
 }  // namespace
@@ -57,16 +63,16 @@ Dissection::Dissection(const Case& test, backends::Seconds timeout)
                    test.job.fetches),
       runs_once_(steps().size()) {
   for (const Node& node : test.graph.nodes) originals_[node.name] = &node;
-  find_edges();
-  record_values();
+  const std::vector<bool> is_outermost = find_outermost_steps(interpreter_.program());
+  find_edges(is_outermost);
+  record_values(is_outermost);
 }
 
-void Dissection::find_edges() {
+void Dissection::find_edges(const std::vector<bool>& is_outermost) {
   for (const TensorName& feed : case_.job.feeds) {
     edges_.push_back({.name = feed, .value = case_.job.inputs[edges_.size()]});
   }
   edges_.resize(interpreter_.program().slot_dtypes.size());
-  const std::vector<bool> is_outermost = find_outermost_steps(interpreter_.program());
   for (int position = 0; position < std::ssize(steps()); ++position) {
     const Step& step = steps()[position];
     const std::string& op = step.bound.node.op;
@@ -84,8 +90,7 @@ void Dissection::find_edges() {
   }
 }
 
-void Dissection::record_values() {
-  const std::vector<bool> is_outermost = find_outermost_steps(interpreter_.program());
+void Dissection::record_values(const std::vector<bool>& is_outermost) {
   std::unordered_map<const Step*, int> positions;
   for (int position = 0; position < std::ssize(steps()); ++position) {
     if (is_outermost[position]) positions[&steps()[position]] = position;
@@ -212,8 +217,8 @@ std::optional<Case> Dissection::cut(const Selection& selection) const {
     }
     graph.nodes.push_back(std::move(copy));
   }
+  graph.functions = functions_reached(graph.nodes, case_.graph.functions);
   try {
-    copy_called_functions(graph.nodes, case_.graph.functions, graph.functions);
     return make_reference_case(std::move(graph), std::move(job), timeout_,
                                case_.expect_error.has_value());
   } catch (const Error&) {

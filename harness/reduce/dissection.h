@@ -45,8 +45,8 @@ class Dissection {
   };
 
   const std::vector<Step>& steps() const { return interpreter_.program().steps; }
-  void find_edges();
-  void record_values();
+  void find_edges(const std::vector<bool>& is_outermost);
+  void record_values(const std::vector<bool>& is_outermost);
 
   /// The selection, with all that cannot be cut from it.
   std::vector<bool> enclose(const Selection& selection) const;

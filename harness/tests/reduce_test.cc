@@ -6,6 +6,7 @@
 #include "graph/convert.h"
 #include "graph/graph_def.h"
 #include "harness/random.h"
+#include "harness/reduce/dissection.h"
 
 namespace assay::harness {
 namespace {
@@ -180,6 +181,20 @@ TEST(Reduce, KeepsAFunctionThatIsCalledByItsName) {
       kReduceTimeout);
   EXPECT_THAT(names_in(reduce_fault(test, {{"call"}, Outcome::Kind::kCrashed})),
               ElementsAre("call"));
+}
+
+TEST(Dissection, KeepsALongChainOfCallsThatNeverRun) {
+  constexpr int kFunctions = 100'000;
+  Case test{
+      .graph = {{{"x", "Placeholder", {}, {}, {{"dtype", DType::kFloat32}}}, {"y", "f0", {{"x"}}}}},
+      .job = {.feeds = {{"x"}}, .inputs = {Tensor::scalar(3.0F)}, .fetches = {{"y"}}}};
+  test.graph.functions["f0"] = {
+      .inputs = {{"a", DType::kFloat32}}, .outputs = {{"b", DType::kFloat32}}, .results = {{"a"}}};
+  for (int i = 0; i < kFunctions; ++i) {
+    test.graph.functions["f" + std::to_string(i)].nodes = {{"unread", "f" + std::to_string(i + 1)}};
+  }
+  const Dissection dissection(test, kReduceTimeout);
+  EXPECT_EQ(dissection.cut(dissection.choices()).value().graph.functions.size(), kFunctions);
 }
 
 TEST(Reduce, FindsTheNodeThatShouldHaveBeenRejected) {
