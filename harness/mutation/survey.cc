@@ -1,9 +1,10 @@
 #include "harness/mutation/survey.h"
 
 #include <cmath>
-#include <sstream>
 
 #include "backends/optimized_backend.h"
+#include "graph/float_format.h"
+#include "graph/text.h"
 #include "harness/mutation/rivals.h"
 #include "harness/verdict/judge.h"
 
@@ -22,8 +23,7 @@ std::vector<FaultRecord> list_faults() {
                               movement_faults(), selection_faults()}) {
     for (const Fault& fault : family) {
       FaultRecord& record = records.emplace_back(FaultRecord{&fault});
-      std::istringstream ops{std::string(fault.ops)};
-      for (std::string name; ops >> name;) record.mutants[name] = {};
+      for (const std::string_view op : split(fault.ops, ' ')) record.mutants[std::string(op)] = {};
     }
   }
   return records;

@@ -35,7 +35,6 @@ class PieceSearch {
     if (!tried_.insert(selection).second) return false;
     std::optional<Case> piece = dissection_.cut(selection);
     if (!piece) return false;
-    ++reduction_.trials;
     reports::Result result = trial_(*piece);
     if (!fail_alike(result, reduction_.result)) return false;
     reduction_.piece = std::move(*piece);

@@ -14,7 +14,6 @@ struct Reduction {
   std::string first_wrong_node;
   /// Why the piece is the whole, if it is.
   std::string why_whole;
-  int trials = 0;
 };
 
 /// Whether the status blames the backend, so that there is something to reduce.
