@@ -2,9 +2,15 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <cmath>
+#include <limits>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <stdexcept>
+#include <type_traits>
+#include <utility>
+
+#include "reports/json_input.h"
 
 namespace assay::reports {
 namespace {
@@ -154,37 +160,110 @@ Json write_value(const T& value) {
   return json;
 }
 
+/// Where a value lies in the file: under a key of its parent or, with no key, at an index.
+struct JsonPlace {
+  /// "results[3].outputs[0].name".
+  std::string path() const {
+    if (parent == nullptr) return "";
+    const std::string above = parent->path();
+    if (!key) return fmt::format("{}[{}]", above, index);
+    return fmt::format("{}{}{}", above, above.empty() ? "" : ".", *key);
+  }
+
+  [[noreturn]] void refuse(std::string_view fault) const {
+    throw std::runtime_error(fmt::format("{} {}", parent == nullptr ? "it" : path(), fault));
+  }
+
+  const JsonPlace* parent = nullptr;
+  std::optional<std::string_view> key;
+  std::size_t index = 0;
+};
+
+void require_kind(bool holds, std::string_view kind, const Json& json, const JsonPlace& place) {
+  if (holds) return;
+  const std::string found = json.is_object()  ? "an object"
+                            : json.is_array() ? "a list"
+                                              : json.dump();
+  place.refuse(fmt::format("must be {}, not {}", kind, found));
+}
+
+template <class Integer>
+bool fits_integer(const Json& json) {
+  if (json.is_number_unsigned()) return std::in_range<Integer>(json.get<std::uint64_t>());
+  if (json.is_number_integer()) return std::in_range<Integer>(json.get<std::int64_t>());
+  return std::abs(json.get<double>()) < static_cast<double>(std::numeric_limits<Integer>::max());
+}
+
 template <class T>
-void read_value(const Json& json, T& value) {
-  if constexpr (Scalar<T>) {
+void read_value(const Json& json, const JsonPlace& place, T& value);
+
+template <class T>
+void read_field(const Json& object, const JsonPlace& place, const char* key, T& value,
+                Presence presence) {
+  require_kind(object.is_object(), "an object", object, place);
+  const JsonPlace inner{.parent = &place, .key = key};
+  const auto found = object.find(key);
+  if (found != object.end() && !found->is_null()) {
+    read_value(*found, inner, value);
+  } else if (presence == kRequired) {
+    inner.refuse("is missing");
+  }
+}
+
+template <class T>
+void read_value(const Json& json, const JsonPlace& place, T& value) {
+  if constexpr (std::is_same_v<T, std::string>) {
+    require_kind(json.is_string(), "a string", json, place);
+    json.get_to(value);
+  } else if constexpr (std::is_same_v<T, bool>) {
+    require_kind(json.is_boolean(), "true or false", json, place);
+    json.get_to(value);
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    require_kind(json.is_number(), "a number", json, place);
+    if constexpr (std::is_integral_v<T>) {
+      if (!fits_integer<T>(json)) place.refuse("is out of range");
+    }
     json.get_to(value);
   } else if constexpr (std::is_same_v<T, Status>) {
-    const auto status = parse_status(json.get<std::string>());
-    if (!status) throw std::runtime_error(fmt::format("{} is not a status", json.dump()));
+    const auto status = parse_status(json.is_string() ? json.get<std::string>() : "");
+    require_kind(status.has_value(), "a status", json, place);
     value = *status;
   } else if constexpr (std::is_same_v<T, Parameters>) {
-    for (const auto& item : json.items()) value.emplace_back(item.key(), item.value());
+    require_kind(json.is_object(), "an object", json, place);
+    for (const auto& [name, text] : json.get_ref<const Json::object_t&>()) {
+      read_value(text, {.parent = &place, .key = name}, value.emplace_back(name, "").second);
+    }
   } else if constexpr (Optional<T>) {
-    read_value(json, value.emplace());
+    read_value(json, place, value.emplace());
   } else if constexpr (List<T>) {
-    for (const Json& item : json.get_ref<const Json::array_t&>())
-      read_value(item, value.emplace_back());
+    require_kind(json.is_array(), "a list", json, place);
+    for (std::size_t i = 0; i < json.size(); ++i) {
+      read_value(json[i], {.parent = &place, .index = i}, value.emplace_back());
+    }
   } else {
     list_fields(value, [&](const char* key, auto& field, Presence presence) {
-      if (presence == kRequired || (json.contains(key) && !json[key].is_null())) {
-        read_value(json.at(key), field);
-      }
+      read_field(json, place, key, field, presence);
     });
   }
 }
 
-void check_backends_are_listed(const Report& report) {
+/// What the renderers and merge_shards() rely on, beyond each value's type.
+void check_consistency(const Report& report) {
+  std::set<std::string_view> backends;
+  for (const Backend& backend : report.backends) {
+    if (!backends.insert(backend.name).second) {
+      throw std::runtime_error(fmt::format("backend {:?} is listed twice", backend.name));
+    }
+  }
   for (const Result& result : report.results) {
-    if (std::none_of(report.backends.begin(), report.backends.end(),
-                     [&](const Backend& backend) { return backend.name == result.backend; })) {
+    if (!backends.contains(result.backend)) {
       throw std::runtime_error(
           fmt::format("backend {:?} has results but is not listed", result.backend));
     }
+  }
+  if (const auto& shard = report.shard;
+      shard && (shard->index < 0 || shard->index >= shard->count)) {
+    throw std::runtime_error(fmt::format("there is no shard {}/{}", shard->index, shard->count));
   }
 }
 
@@ -212,19 +291,21 @@ std::string render_json(const Report& report) {
 }
 
 Report parse_json(std::string_view file) {
+  int format = 0;
   try {
-    const Json json = Json::parse(file);
-    if (const int format = json.at("format"); format > kResultsFormat) {
-      throw std::runtime_error(fmt::format("results of format {} need a newer Assay", format));
+    const Json json = parse_json_input(file);
+    read_field(json, {}, "format", format, kRequired);
+    if (format <= kResultsFormat) {
+      Report report;
+      read_value(json, {}, report);
+      read_field(json, {}, "results", report.results, kRequired);
+      check_consistency(report);
+      return report;
     }
-    Report report;
-    read_value(json, report);
-    read_value(json.at("results"), report.results);
-    check_backends_are_listed(report);
-    return report;
-  } catch (const Json::exception& error) {
+  } catch (const std::runtime_error& error) {
     throw std::runtime_error(fmt::format("not a results file: {}", error.what()));
   }
+  throw std::runtime_error(fmt::format("results of format {} need a newer Assay", format));
 }
 
 }  // namespace assay::reports
