@@ -4,6 +4,8 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <set>
+#include <span>
 #include <stdexcept>
 
 #include "reports/failure_groups.h"

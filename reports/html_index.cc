@@ -65,13 +65,12 @@ IndexJson index_tallies(std::span<const Tally> tallies) {
 void index_totals(const Report& report, IndexJson& index) {
   const Tallies tallies = tally(report);
   index["overall"] = index_tallies(tallies.overall);
+  auto oracles = report.oracles();
   for (const auto& [name, row] : tallies.by_suite) {
     IndexJson& suite = index["suites"].emplace_back();
     suite["name"] = name;
     suite["tallies"] = index_tallies(row);
-    for (const SuiteInfo& info : report.suites) {
-      if (info.name == name) suite["oracle"] = info.oracle;
-    }
+    suite["oracle"] = oracles[name];
   }
 }
 
@@ -79,7 +78,7 @@ void index_run(const Report& report, IndexJson& index) {
   index["version"] = report.assay_version;
   index["started"] = report.started;
   index["duration"] = report.duration_s * 1e9;
-  index["verdict"] = !report.complete ? "interrupted" : report.is_green() ? "passed" : "failed";
+  index["verdict"] = report.outcome();
   index["stale"] = report.stale_expectations;
   if (report.shard) index["shard"] = {report.shard->index, report.shard->count};
   for (const Machine& machine : report.machines) index["machines"].push_back(to_string(machine));

@@ -53,7 +53,8 @@ void add_result(pugi::xml_node suite, const Result& result) {
               describe_result(result, ""));
 }
 
-void add_properties(pugi::xml_node suite, const Report& report, const Result& result) {
+void add_properties(pugi::xml_node suite, const Report& report, std::string_view backend_name,
+                    std::string_view oracle) {
   pugi::xml_node properties = suite.append_child("properties");
   const auto add = [&](const char* name, std::string_view value) {
     if (value.empty()) return;
@@ -63,13 +64,11 @@ void add_properties(pugi::xml_node suite, const Report& report, const Result& re
   };
   add("assay_version", report.assay_version);
   for (const Backend& backend : report.backends) {
-    if (backend.name != result.backend) continue;
+    if (backend.name != backend_name) continue;
     add("backend_version", backend.version);
     add("backend_traits", describe_traits(backend));
   }
-  for (const SuiteInfo& info : report.suites) {
-    if (info.name == result.suite) add("oracle", info.oracle);
-  }
+  add("oracle", oracle);
 }
 
 /// What turns a run red though no result does.
@@ -128,13 +127,14 @@ std::string render_junit(const Report& report) {
   pugi::xml_document document;
   const pugi::xml_node root = document.append_child("testsuites");
   set_attribute(root, "name", "assay");
+  auto oracles = report.oracles();
   std::map<std::pair<std::string_view, std::string_view>, pugi::xml_node> suites;
   for (const Result& result : report.results) {
     pugi::xml_node& suite = suites[{result.backend, result.suite}];
     if (suite.empty()) {
       // Jenkins takes what is before the dot as a package, and so groups by backend.
       suite = add_test_suite(root, result.backend + "." + result.suite, report);
-      add_properties(suite, report, result);
+      add_properties(suite, report, result.backend, oracles[result.suite]);
     }
     add_result(suite, result);
   }

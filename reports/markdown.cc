@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
+#include <span>
 
 #include "reports/failure_groups.h"
 #include "reports/phrases.h"
@@ -116,11 +118,8 @@ std::string circumstances(const Report& report) {
 }  // namespace
 
 std::string render_markdown(const Report& report) {
-  return fmt::format("## Assay: {}\n", !report.complete    ? "interrupted"
-                                       : report.is_green() ? "passed"
-                                                           : "failed") +
-         backends_table(report) + failures_section(report) + stale_section(report) +
-         circumstances(report);
+  return fmt::format("## Assay: {}\n", report.outcome()) + backends_table(report) +
+         failures_section(report) + stale_section(report) + circumstances(report);
 }
 
 }  // namespace assay::reports

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
+#include <map>
 #include <set>
 #include <stdexcept>
 #include <tuple>
@@ -55,56 +57,58 @@ void check_no_result_repeats(const Report& report) {
   }
 }
 
-/// Adds what `shard` says of its run, as opposed to its results.
-void merge_circumstances(const Report& shard, Report& merged) {
-  merged.started = std::min(merged.started, shard.started);
-  merged.duration_s = std::max(merged.duration_s, shard.duration_s);
-  for (const Machine& machine : shard.machines) {
-    if (std::count(merged.machines.begin(), merged.machines.end(), machine) == 0) {
-      merged.machines.push_back(machine);
+/// What the shards say of their run, as opposed to its results.
+Report merge_circumstances(const std::vector<NamedReport>& shards) {
+  const Report& first = shards.front().second;
+  Report merged{
+      .assay_version = first.assay_version, .started = first.started, .backends = first.backends};
+  std::map<std::string_view, std::string_view> oracles;
+  for (const auto& [name, shard] : shards) {
+    merged.started = std::min(merged.started, shard.started);
+    merged.duration_s = std::max(merged.duration_s, shard.duration_s);
+    for (const Machine& machine : shard.machines) {
+      if (std::count(merged.machines.begin(), merged.machines.end(), machine) == 0) {
+        merged.machines.push_back(machine);
+      }
     }
+    for (std::size_t i = 0; i < shard.backends.size(); ++i) {
+      merged.backends[i].emulated |= shard.backends[i].emulated;
+    }
+    merged.stale_expectations.insert(merged.stale_expectations.end(),
+                                     shard.stale_expectations.begin(),
+                                     shard.stale_expectations.end());
+    oracles.merge(shard.oracles());
   }
-  for (const SuiteInfo& suite : shard.suites) {
-    const auto place =
-        std::partition_point(merged.suites.begin(), merged.suites.end(),
-                             [&](const SuiteInfo& other) { return other.name < suite.name; });
-    if (place == merged.suites.end() || place->name != suite.name)
-      merged.suites.insert(place, suite);
+  for (const auto& [suite, oracle] : oracles) {
+    merged.suites.push_back({std::string(suite), std::string(oracle)});
   }
+  return merged;
+}
+
+/// Cases were dealt out in turn, so taking them back in turn restores their order.
+std::vector<Result> take_results_in_turn(std::vector<NamedReport>& shards) {
+  std::size_t total = 0;
+  for (const auto& [name, shard] : shards) total += shard.results.size();
+  const std::size_t per_case = std::max<std::size_t>(shards.front().second.backends.size(), 1);
+  std::vector<Result> results;
+  for (std::size_t i = 0; i < total; ++i) {
+    const std::size_t case_number = i / per_case;
+    auto& [name, shard] = shards[case_number % shards.size()];
+    const std::size_t position = case_number / shards.size() * per_case + i % per_case;
+    if (position >= shard.results.size()) {
+      refuse_merge("{} has too few results, so the shards ran different suites or filters", name);
+    }
+    results.push_back(std::move(shard.results[position]));
+  }
+  return results;
 }
 
 }  // namespace
 
 Report merge_shards(std::vector<NamedReport> shards) {
   sort_and_check_shards(shards);
-  std::vector<std::vector<Result>> dealt;
-  std::size_t total = 0;
-  for (auto& [name, shard] : shards)
-    total += dealt.emplace_back(std::exchange(shard.results, {})).size();
-
-  Report merged = shards.front().second;
-  merged.shard.reset();
-  merged.stale_expectations.clear();
-  for (const auto& [name, shard] : shards) {
-    merge_circumstances(shard, merged);
-    for (const std::string& entry : shard.stale_expectations)
-      merged.stale_expectations.push_back(entry);
-    for (std::size_t i = 0; i < shard.backends.size(); ++i)
-      merged.backends[i].emulated |= shard.backends[i].emulated;
-  }
-
-  // Cases were dealt out in turn, so taking them back in turn restores their order.
-  const std::size_t per_case = std::max<std::size_t>(merged.backends.size(), 1);
-  for (std::size_t i = 0; i < total; ++i) {
-    const std::size_t case_number = i / per_case;
-    const std::size_t shard = case_number % dealt.size();
-    const std::size_t position = case_number / dealt.size() * per_case + i % per_case;
-    if (position >= dealt[shard].size()) {
-      refuse_merge("{} has too few results, so the shards ran different suites or filters",
-                   shards[shard].first);
-    }
-    merged.results.push_back(std::move(dealt[shard][position]));
-  }
+  Report merged = merge_circumstances(shards);
+  merged.results = take_results_in_turn(shards);
   check_no_result_repeats(merged);
   return merged;
 }

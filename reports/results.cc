@@ -27,4 +27,14 @@ bool Report::is_green() const {
                      [](const Result& result) { return result.is_acceptable(); });
 }
 
+std::string_view Report::outcome() const {
+  return !complete ? "interrupted" : is_green() ? "passed" : "failed";
+}
+
+std::map<std::string_view, std::string_view> Report::oracles() const {
+  std::map<std::string_view, std::string_view> by_suite;
+  for (const SuiteInfo& suite : suites) by_suite.emplace(suite.name, suite.oracle);
+  return by_suite;
+}
+
 }  // namespace assay::reports

@@ -3,6 +3,7 @@
 #include <array>
 #include <cfloat>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -144,6 +145,10 @@ struct Shard {
 struct Report {
   /// Whether the run earns exit status 0.
   bool is_green() const;
+  /// "passed", "failed" or "interrupted".
+  std::string_view outcome() const;
+  /// The oracle of each of the `suites`, by its name. It points into them.
+  std::map<std::string_view, std::string_view> oracles() const;
 
   std::string assay_version;
   /// When the run began, as current_time() gives it.
