@@ -32,7 +32,7 @@ class _Chart:
         tables = [table for n in nights for table in (n.medians_ns, n.baseline_medians_ns)]
         times = [table[case] for table in tables if case in table]
         # The margin keeps a percent of noise from filling the chart.
-        self.low, self.high = 0.9 * min(times), 1.1 * max(times)
+        self.low, self.high = 0.9 * min(times), 1.1 * max(*times, 1)
 
     def render(self) -> str:
         marks = "".join(self._marks(index, night) for index, night in enumerate(self.nights))

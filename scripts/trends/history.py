@@ -31,27 +31,28 @@ def read_history(folder: Path) -> list[Night]:
     for path in sorted(filter(Path.is_dir, folder.iterdir())):
         try:
             nights.append(_read_night(path))
-        except (OSError, ValueError, KeyError, TypeError) as error:
+        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             print(f"warning: leaving out {path}: {error!r}", file=sys.stderr)
     return nights
 
 
 def _read_night(path: Path) -> Night:
+    """Converts each value here, so that one of the wrong type costs its night and not the page."""
     bench = json.loads((path / "bench.json").read_bytes())
     conformance = json.loads((path / "conformance.json").read_bytes())
     return Night(
         date=path.name.partition("T")[0],
         commit=(path / "commit").read_text().strip(),
-        cpu=bench["context"]["cpu_model"],
+        cpu=str(bench["context"]["cpu_model"]),
         statuses=Counter(result["status"] for result in conformance["results"]),
         medians_ns=_medians(bench, TONIGHT),
         baseline_medians_ns=_medians(bench, LAST_NIGHT),
         regressions={
-            case: change["ratio"]
+            case: float(change["ratio"])
             for case, change in _rows_of(bench["changes"], TONIGHT)
             if change["verdict"] == "regression"
         },
-        untimed={case: row["status"] for case, row in _rows_of(bench["untimed"], TONIGHT)},
+        untimed={case: str(row["status"]) for case, row in _rows_of(bench["untimed"], TONIGHT)},
     )
 
 
@@ -64,5 +65,5 @@ def _medians(bench: Any, backend: str) -> dict[str, float]:
     key = "cpu_time" if bench["context"]["clock"] == "cpu" else "real_time"
     times = defaultdict(list)
     for case, row in _rows_of(bench["benchmarks"], backend):
-        times[case].append(row[key])
+        times[case].append(float(row[key]))
     return {case: statistics.median(values) for case, values in times.items()}

@@ -14,7 +14,7 @@ def render_page(history: list[Night]) -> str:
     nights = history[-_MOST_NIGHTS:]
     cases = sorted({case for night in nights for case in night.medians_ns})
     kernels = [case for case in cases if case.startswith("kernels/")]
-    models = [case for case in cases if case not in kernels]
+    models = [case for case in cases if not case.startswith("kernels/")]
     style = Path(__file__).with_name("page.css").read_text()
     return f"""<!doctype html>
 <html lang="en">
