@@ -1,9 +1,11 @@
 """Writes cases as a format 1 test zip."""
 
+import contextlib
 import io
 import json
 import math
 import zipfile
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -28,16 +30,21 @@ def lay_out(suite: str, cases: list[BuiltCase]) -> Files:
 
 def write_if_changed(path: Path, files: Files, *, compress: bool = True) -> bool:
     """Writes the zip unless it holds these files already, however they were compressed."""
-    if zipfile.is_zipfile(path) and read(path) == files:
-        return False
+    with contextlib.suppress(FileNotFoundError, zipfile.BadZipFile, zlib.error):
+        if read(path) == files:
+            return False
     method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in files.items():
-            # A ZipInfo's default date is fixed, where a plain name would get today's.
-            archive.writestr(zipfile.ZipInfo(name), content, method, 9)
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(buffer.getvalue())
+    # An interrupted run must not leave half a zip, which `--missing` would take for a whole one.
+    draft = path.with_name(f"{path.name}.part")
+    try:
+        with zipfile.ZipFile(draft, "w") as archive:
+            for name, content in files.items():
+                # A ZipInfo's default date is fixed, where a plain name would get today's.
+                archive.writestr(zipfile.ZipInfo(name), content, method, 9)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
     return True
 
 
