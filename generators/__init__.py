@@ -2,8 +2,8 @@
 
 from generators import environment  # noqa: F401  (must precede any import of TensorFlow)
 from generators.case import Case, Outputs, Tensor, call, ops
-from generators.grids import forbidden, grid
-from generators.registry import suite
+from generators.grids import forbidden, grid, refused, table
+from generators.registry import op_suite, suite
 from generators.values import Array, Shape
 
 __all__ = [
@@ -15,6 +15,9 @@ __all__ = [
     "call",
     "forbidden",
     "grid",
+    "op_suite",
     "ops",
+    "refused",
     "suite",
+    "table",
 ]

@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+import inspect
 import traceback
 from dataclasses import dataclass
 from typing import Any
@@ -132,7 +133,7 @@ def _serialize(case: Case, graph_def: GraphDef) -> bytes:
 def _describe(error: Exception, recipe: Recipe) -> str:
     if isinstance(error, GeneratorError):
         return str(error)
-    source = recipe.builder.__code__.co_filename
+    source = inspect.unwrap(recipe.builder).__code__.co_filename
     frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == source]
     place = f" ({source}:{frames[-1].lineno})" if frames else ""
     return f"{type(error).__name__}: {oracle.summarize(error)}{place}"

@@ -1,7 +1,7 @@
 """Parameter grids, and the case names that come from them."""
 
 import itertools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -39,6 +39,21 @@ def grid(**axes: Iterable[Any]) -> Grid:
 def forbidden(why: str, /, **axes: Iterable[Any]) -> Grid:
     """A grid of combinations that the op's definition forbids. They become `expect_error` cases."""
     return [replace(point, forbidden_because=why) for point in grid(**axes)]
+
+
+def table(names: str, *rows: Sequence[Any], **axes: Iterable[Any]) -> Grid:
+    """A point for each row of values for the space-separated `names`, times `axes`."""
+    columns = names.split()
+    return [
+        point
+        for row in rows
+        for point in grid(**{n: [value] for n, value in zip(columns, row, strict=True)}, **axes)
+    ]
+
+
+def refused(why: str, /, **parameters: Any) -> Grid:
+    """One forbidden point."""
+    return forbidden(why, **{name: [value] for name, value in parameters.items()})
 
 
 def _choices(name: str, axis: Iterable[Any]) -> list[tuple[Any, Any]]:

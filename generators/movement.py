@@ -1,11 +1,12 @@
 """What the suites of data-movement ops share."""
 
+import functools
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from generators import dtypes
 from generators.case import Case, Outputs, Tensor
-from generators.grids import Grid, forbidden, grid
+from generators.grids import grid
 from generators.registry import BuilderT, suite
 from generators.values import Shape
 
@@ -34,27 +35,13 @@ def operand(case: Case, value: Any, dtype: str = "int32", fed: bool = False) -> 
     return case.input(value, dtype, name="operand") if fed else case.constant(value, dtype)
 
 
-def table(names: str, *rows: Sequence[Any], **axes: Iterable[Any]) -> Grid:
-    """A point for each row of values for the space-separated `names`, times `axes`."""
-    columns = names.split()
-    return [
-        point
-        for row in rows
-        for point in grid(**{n: [value] for n, value in zip(columns, row, strict=True)}, **axes)
-    ]
-
-
-def refused(why: str, /, **parameters: Any) -> Grid:
-    """One forbidden point."""
-    return forbidden(why, **{name: [value] for name, value in parameters.items()})
-
-
 def every_dtype(
     name: str, taken: Sequence[str] = dtypes.ALL, /, **parameters: Any
 ) -> Callable[[BuilderT], BuilderT]:
     """Adds a case for each kind of dtype, which calls the builder for each `taken` one of them."""
 
     def register(builder: BuilderT) -> BuilderT:
+        @functools.wraps(builder)
         def each(case: Case, kind: str, **_shown: str) -> Outputs:
             outputs: list[Tensor] = []
             for dtype in _KINDS[kind]:
@@ -63,7 +50,6 @@ def every_dtype(
                     outputs += built if isinstance(built, Sequence) else [built]
             return outputs
 
-        each.__name__, each.__module__ = builder.__name__, builder.__module__
         kinds = [kind for kind, members in _KINDS.items() if set(members) & set(taken)]
         shown = {"op": [parameters["op"]]} if "op" in parameters else {}
         suite(name, grid(**shown, kind=kinds))(each)

@@ -1,13 +1,14 @@
 """The `suite` decorator, and the discovery of the modules that use it."""
 
+import functools
 import importlib
 import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from generators.case import Outputs
+from generators.case import Case, Outputs
 from generators.errors import GeneratorError
 from generators.grids import Grid, Point, grid
 
@@ -46,6 +47,24 @@ def suite(name: str, *grids: Grid) -> Callable[[BuilderT], BuilderT]:
     def register(builder: BuilderT) -> BuilderT:
         points = [point for points in grids or [grid()] for point in points]
         _SUITES.setdefault(name, []).extend(Recipe(name, builder, point) for point in points)
+        return builder
+
+    return register
+
+
+def op_suite(name: str, op: str, *grids: Grid) -> Callable[[BuilderT], BuilderT]:
+    """A `suite` of one op, whose builder serves other ops too and so is also given `op`.
+
+    The cases are named by their parameters alone.
+    """
+
+    def register(builder: BuilderT) -> BuilderT:
+        @functools.wraps(builder)
+        def with_op(case: Case, **arguments: Any) -> Outputs:
+            return builder(case, op=op, **arguments)
+
+        with_op.__name__ = name
+        suite(name, *grids)(with_op)
         return builder
 
     return register

@@ -3,7 +3,8 @@
 import math
 from typing import Any
 
-from generators import Case, Outputs, Shape, Tensor, call, grid, ops
+from generators import Case, Outputs, Shape, Tensor, call, ops, table
+from generators.grids import Grid
 from generators.registry import Builder, Recipe
 
 SUITE = "kernels"
@@ -79,10 +80,9 @@ def binary(case: Case, op: str, x: Shape, y: Shape) -> Outputs:
     return call(op, case.random_input(x), case.random_input(y))
 
 
-# For each builder, the names of its parameters and then a row of them per case.
-_TABLES: dict[Builder, list[tuple[Any, ...]]] = {
-    conv: [
-        ("window", "stride", "size", "channels"),
+_POINTS: dict[Builder, Grid] = {
+    conv: table(
+        "window stride size channels",
         (1, 1, 56, [24, 144]),
         (1, 1, 56, [64, 256]),
         (1, 1, 14, [512, 512]),
@@ -93,70 +93,67 @@ _TABLES: dict[Builder, list[tuple[Any, ...]]] = {
         (3, 2, 56, [64, 128]),
         (3, 2, 224, [3, 32]),
         (7, 2, 224, [3, 64]),
-    ],
-    transposed_conv: [
-        ("window", "stride", "size", "channels"),
+    ),
+    transposed_conv: table(
+        "window stride size channels",
         (2, 2, 32, [128, 64]),
         (4, 2, 32, [64, 32]),
-    ],
-    depthwise: [
-        ("window", "stride", "size", "channels"),
+    ),
+    depthwise: table(
+        "window stride size channels",
         (3, 1, 112, 32),
         (3, 1, 14, 512),
         (3, 2, 56, 144),
         (5, 1, 14, 672),
         (5, 2, 56, 72),
-    ],
-    matmul: [
-        ("m", "k", "n"),
+    ),
+    matmul: table(
+        "m k n",
         (1, 1280, 1000),
         (128, 384, 1536),
         (256, 256, 256),
         (1024, 1024, 1024),
-    ],
-    batch_matmul: [("batch", "m", "k", "n"), (12, 128, 32, 128)],
-    pool: [
-        ("op", "window", "stride", "size", "channels"),
+    ),
+    batch_matmul: table("batch m k n", (12, 128, 32, 128)),
+    pool: table(
+        "op window stride size channels",
         ("MaxPool", 3, 2, 112, 64),
         ("MaxPool", 2, 2, 56, 128),
         ("AvgPool", 3, 1, 28, 192),
-    ],
-    reduce: [
-        ("op", "shape", "axes"),
+    ),
+    reduce: table(
+        "op shape axes",
         ("Mean", [1, 56, 56, 96], [1, 2]),
         ("Sum", [512, 768], [1]),
         ("Max", [512, 768], [0]),
-    ],
-    transpose: [
-        ("shape", "order"),
+    ),
+    transpose: table(
+        "shape order",
         ([1, 56, 56, 64], [0, 3, 1, 2]),
         ([4, 128, 12, 32], [0, 2, 1, 3]),
-    ],
-    resize: [
-        ("op", "size", "channels"),
+    ),
+    resize: table(
+        "op size channels",
         ("ResizeBilinear", 32, 64),
         ("ResizeNearestNeighbor", 32, 64),
-    ],
-    concat: [("size", "channels"), (56, [64, 32])],
-    unary: [
-        ("op", "shape"),
+    ),
+    concat: table("size channels", (56, [64, 32])),
+    unary: table(
+        "op shape",
         ("Softmax", [12, 128, 128]),
         ("Sigmoid", [1, 56, 56, 96]),
         ("Tanh", [128, 1536]),
         ("Erf", [128, 1536]),
-    ],
-    binary: [
-        ("op", "x", "y"),
+    ),
+    binary: table(
+        "op x y",
         ("AddV2", [1, 56, 56, 64], [1, 56, 56, 64]),
         ("Mul", [1, 28, 28, 240], [1, 1, 1, 240]),
-    ],
+    ),
 }
 
 
 def recipes() -> list[Recipe]:
     return [
-        Recipe(SUITE, builder, point)
-        for builder, (names, *rows) in _TABLES.items()
-        for row in rows
-        for point in grid(**{name: [value] for name, value in zip(names, row, strict=True)})
+        Recipe(SUITE, builder, point) for builder, points in _POINTS.items() for point in points
     ]

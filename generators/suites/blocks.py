@@ -2,16 +2,8 @@
 
 import tensorflow as tf
 
-from generators import (
-    Case,
-    Outputs,
-    Shape,
-    call,
-    dtypes,
-    forbidden,
-    suite,
-)
-from generators.movement import OPERAND_FORMS, data, every_dtype, operand, refused, table
+from generators import Case, Outputs, Shape, call, dtypes, forbidden, refused, suite, table
+from generators.movement import OPERAND_FORMS, data, every_dtype, operand
 
 FORMATS = ["NHWC", "NCHW"]
 

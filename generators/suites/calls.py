@@ -13,13 +13,12 @@ FORMS = ["PartitionedCall", "StatefulPartitionedCall", "name"]
 
 def use_calls(case: Case, form: str) -> None:
     def respell(graph: GraphDef) -> None:
-        functions = {function.signature.name: function for function in graph.library.function}
         for node in graph.node:
             if not node.op.endswith("PartitionedCall"):
                 continue
             node.op = form
             if form == "name":
-                node.op = functions[node.attr["f"].func.name].signature.name
+                node.op = node.attr["f"].func.name
                 node.ClearField("attr")
 
     case.edit(respell)

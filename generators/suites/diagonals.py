@@ -9,9 +9,11 @@ from generators import (
     dtypes,
     forbidden,
     grid,
+    refused,
     suite,
+    table,
 )
-from generators.movement import OPERAND_FORMS, data, every_dtype, operand, refused, table
+from generators.movement import OPERAND_FORMS, data, every_dtype, operand
 
 TAKEN = [*dtypes.NUMBERS, "bool"]
 ALIGNMENTS = ["LEFT_RIGHT", "RIGHT_LEFT", "LEFT_LEFT", "RIGHT_RIGHT"]

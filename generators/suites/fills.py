@@ -11,10 +11,12 @@ from generators import (
     forbidden,
     grid,
     ops,
+    refused,
     suite,
+    table,
     values,
 )
-from generators.movement import OPERAND_FORMS, data, every_dtype, operand, refused, table
+from generators.movement import OPERAND_FORMS, data, every_dtype, operand
 
 
 @every_dtype("fill", shape=[2, 3])

@@ -4,17 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from generators import (
-    Case,
-    Outputs,
-    Shape,
-    call,
-    dtypes,
-    forbidden,
-    grid,
-    suite,
-)
-from generators.movement import data, every_dtype, operand, refused, table
+from generators import Case, Outputs, Shape, call, dtypes, forbidden, grid, refused, suite, table
+from generators.movement import data, every_dtype, operand
 
 INDEX_TYPES = ["int16", "int32", "int64"]
 

@@ -4,7 +4,19 @@ import math
 
 import numpy as np
 
-from generators import Array, Case, Outputs, Shape, call, dtypes, forbidden, grid, ops, suite
+from generators import (
+    Array,
+    Case,
+    Outputs,
+    Shape,
+    call,
+    dtypes,
+    forbidden,
+    grid,
+    op_suite,
+    ops,
+    suite,
+)
 
 CONVENTIONS = ["legacy", "align_corners", "half_pixel_centers"]
 PIXELS = [*dtypes.FLOATS, *dtypes.SIGNED, "uint8", "uint16"]
@@ -28,41 +40,30 @@ def resize(case: Case, op: str, images: Array, size: Shape, convention: str, fed
     return call(op, case.input(images), size_tensor, **flags)
 
 
-@suite("resize_bilinear", *RESIZES)
-def resize_bilinear(
+@op_suite("resize_bilinear", "ResizeBilinear", *RESIZES)
+@op_suite(
+    "resize_nearest",
+    "ResizeNearestNeighbor",
+    *RESIZES,
+    # Ratios at which a coordinate is a whole number or a half, but not so in float32.
+    grid(convention=CONVENTIONS, shape=[[1, 2, 26, 1], [1, 14, 4, 1]], size=[[46, 11], [41, 22]]),
+)
+def distinct_pixels(
     case: Case,
+    op: str,
     size: Shape,
     convention: str = "legacy",
     shape: Shape = (2, 3, 5, 2),
     dtype: str = "float32",
     fed_size: bool = False,
 ) -> Outputs:
-    images = case.draw.distinct(shape, dtype)
-    return resize(case, "ResizeBilinear", images, size, convention, fed_size)
+    return resize(case, op, case.draw.distinct(shape, dtype), size, convention, fed_size)
 
 
 @suite("resize_bilinear", grid(convention=CONVENTIONS))
 def same_size_keeps_infinities(case: Case, convention: str) -> Outputs:
     images = case.draw.sprinkle(case.draw.typical([1, 3, 4, 2]), [math.inf, -math.inf, math.nan])
     return resize(case, "ResizeBilinear", images, [3, 4], convention, False)
-
-
-@suite(
-    "resize_nearest",
-    *RESIZES,
-    # Ratios at which a coordinate is a whole number or a half, but not so in float32.
-    grid(convention=CONVENTIONS, shape=[[1, 2, 26, 1], [1, 14, 4, 1]], size=[[46, 11], [41, 22]]),
-)
-def resize_nearest(
-    case: Case,
-    size: Shape,
-    convention: str = "legacy",
-    shape: Shape = (2, 3, 5, 2),
-    dtype: str = "float32",
-    fed_size: bool = False,
-) -> Outputs:
-    images = case.draw.distinct(shape, dtype)
-    return resize(case, "ResizeNearestNeighbor", images, size, convention, fed_size)
 
 
 CROPS = {

@@ -9,9 +9,11 @@ from generators import (
     forbidden,
     grid,
     ops,
+    refused,
     suite,
+    table,
 )
-from generators.movement import OPERAND_FORMS, data, every_dtype, operand, refused, table
+from generators.movement import OPERAND_FORMS, data, every_dtype, operand
 
 
 @every_dtype("concat", shapes=[[2, 1], [2, 2]], axis=1)

@@ -14,9 +14,11 @@ from generators import (
     forbidden,
     grid,
     ops,
+    refused,
     suite,
+    table,
 )
-from generators.movement import OPERAND_FORMS, data, every_dtype, operand, refused, table
+from generators.movement import OPERAND_FORMS, data, every_dtype, operand
 
 Paddings = list[Shape]
 

@@ -2,7 +2,19 @@
 
 import tensorflow as tf
 
-from generators import Case, Outputs, Shape, Tensor, call, dtypes, forbidden, grid, ops, suite
+from generators import (
+    Case,
+    Outputs,
+    Shape,
+    Tensor,
+    call,
+    dtypes,
+    forbidden,
+    grid,
+    op_suite,
+    ops,
+    suite,
+)
 
 SEEDS = [[1, 0], [0, 1], [87654321, 5678], [-3, -4], [2**40 + 5, 2**50 + 7]]
 
@@ -15,26 +27,17 @@ STREAMS = [
 ]
 
 
-@suite("random_uniform", *STREAMS)
-def random_uniform(
+@op_suite("random_uniform", "RandomUniform", *STREAMS)
+@op_suite("random_normal", "RandomStandardNormal", *STREAMS)
+def floats(
     case: Case,
+    op: str,
     dtype: str = "float32",
     shape: Shape = (9,),
     seeds: Shape = (12, 34),
     index: str = "int32",
 ) -> Outputs:
-    return call("RandomUniform", case.input(shape, index), dtype, *seeds)
-
-
-@suite("random_normal", *STREAMS)
-def random_normal(
-    case: Case,
-    dtype: str = "float32",
-    shape: Shape = (9,),
-    seeds: Shape = (12, 34),
-    index: str = "int32",
-) -> Outputs:
-    return call("RandomStandardNormal", case.input(shape, index), dtype, *seeds)
+    return call(op, case.input(shape, index), dtype, *seeds)
 
 
 @suite(

@@ -11,9 +11,11 @@ from generators import (
     forbidden,
     grid,
     ops,
+    refused,
     suite,
+    table,
 )
-from generators.movement import OPERAND_FORMS, data, every_dtype, operand, refused, table
+from generators.movement import OPERAND_FORMS, data, every_dtype, operand
 
 
 @every_dtype("transpose", shape=[2, 3, 2], perm=[2, 0, 1])

@@ -13,9 +13,11 @@ from generators import (
     dtypes,
     forbidden,
     ops,
+    refused,
     suite,
+    table,
 )
-from generators.movement import OPERAND_FORMS, data, every_dtype, operand, refused, table
+from generators.movement import OPERAND_FORMS, data, every_dtype, operand
 
 COMBINING = ["ScatterNd", *(f"TensorScatter{how}" for how in ("Add", "Sub", "Min", "Max"))]
 SCATTERS = [*COMBINING, "TensorScatterUpdate"]

@@ -14,10 +14,12 @@ from generators import (
     forbidden,
     grid,
     ops,
+    refused,
     suite,
+    table,
     values,
 )
-from generators.movement import data, every_dtype, operand, refused, table
+from generators.movement import data, every_dtype, operand
 
 SELECTS = ["Select", "SelectV2"]
 

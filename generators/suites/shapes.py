@@ -9,9 +9,11 @@ from generators import (
     forbidden,
     grid,
     ops,
+    refused,
     suite,
+    table,
 )
-from generators.movement import OPERAND_FORMS, data, every_dtype, operand, refused, table
+from generators.movement import OPERAND_FORMS, data, every_dtype, operand
 
 SHAPES = [[], [7], [2, 0, 3], [2, 1, 3, 1, 1, 2, 1, 3]]
 

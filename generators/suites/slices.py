@@ -1,15 +1,7 @@
 """Slice and StridedSlice."""
 
-from generators import (
-    Case,
-    Outputs,
-    Shape,
-    call,
-    forbidden,
-    grid,
-    suite,
-)
-from generators.movement import OPERAND_FORMS, data, every_dtype, operand, refused, table
+from generators import Case, Outputs, Shape, call, forbidden, grid, refused, suite, table
+from generators.movement import OPERAND_FORMS, data, every_dtype, operand
 
 
 @every_dtype("slice", shape=[3, 4], begin=[1, 1], size=[2, 2])

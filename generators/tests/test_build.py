@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from generators import archive, dtypes, forbidden, grid, ops
+from generators import archive, dtypes, forbidden, grid, op_suite, ops, registry
 from generators.build import build_case, build_suite
 from generators.errors import GeneratorError
 from generators.graphs import GraphDef
+from generators.movement import every_dtype
 from generators.registry import Recipe
 
 
@@ -201,3 +202,34 @@ def test_zips_are_reproducible_and_rewritten_only_on_change(tmp_path):
     assert (tmp_path / "a.zip").read_bytes() == (tmp_path / "b.zip").read_bytes()
     assert not write("a.zip", 3)
     assert write("a.zip", 1)
+
+
+@pytest.mark.parametrize("place", [slice(40, 45), slice(-10, None)])
+def test_a_damaged_zip_is_written_again(tmp_path, place):
+    path, files = tmp_path / "a.zip", {"file": bytes(range(256)) * 9}
+    archive.write_if_changed(path, files)
+    damaged = bytearray(path.read_bytes())
+    damaged[place] = b"\xff" * 5
+    path.write_bytes(damaged)
+    assert archive.write_if_changed(path, files)
+    assert archive.read(path) == files
+
+
+def test_a_write_that_fails_leaves_the_zip_as_it_was(tmp_path):
+    path = tmp_path / "a.zip"
+    archive.write_if_changed(path, {"old": b"1"})
+    with pytest.raises(TypeError):
+        archive.write_if_changed(path, {"new": b"2", "unwritable": None})
+    assert list(tmp_path.iterdir()) == [path]
+    assert archive.read(path) == {"old": b"1"}
+
+
+@pytest.mark.parametrize("register", [every_dtype("demo"), op_suite("demo", "Neg")])
+def test_a_failure_points_into_the_builder_behind_a_shorthand(monkeypatch, register):
+    def faulty(case, **_):
+        raise KeyError("oops")
+
+    monkeypatch.setattr(registry, "_SUITES", suites := {})
+    register(faulty)
+    with pytest.raises(GeneratorError, match=r"oops.*test_build\.py:\d+"):
+        build_suite(suites["demo"])
