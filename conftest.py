@@ -8,7 +8,7 @@ import json
 import os
 import subprocess
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
@@ -43,9 +43,11 @@ class Assay:
     folder: Path
     """A fresh working folder."""
     testdata: Path = ROOT / "testdata"
+    launcher: Sequence[str] = ()
+    """The words that come before the program."""
 
     def __call__(self, *arguments: object) -> subprocess.CompletedProcess[str]:
-        command = [str(self.bin / "assay"), *map(str, arguments)]
+        command = [*self.launcher, str(self.bin / "assay"), *map(str, arguments)]
         return subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
 
     def run(self, *arguments: object) -> Run:

@@ -1,4 +1,5 @@
 assay_add_library(api LINK assay_optimized_kernels)
+assay_publish(assay_api api)
 
 if(ASSAY_BUILD_TESTS)
   add_executable(api_example examples/classifier.cc)

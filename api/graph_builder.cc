@@ -77,7 +77,7 @@ GraphBuilder::GraphBuilder(Graph graph) : state_(new State{std::move(graph)}) {
 }
 
 GraphBuilder GraphBuilder::load(const std::filesystem::path& path) {
-  const std::string file = read_file(path);
+  const std::string file = read_graph_file(path);
   return GraphBuilder(
       with_context([&] { return path.string(); },
                    [&] { return parse_graph_def(file, encoding_of(path.string())); }));

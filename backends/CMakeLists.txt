@@ -1,7 +1,7 @@
 assay_add_proto(assay_worker_proto backends/assay_worker.proto)
 assay_add_library(backends LINK assay_optimized_kernels assay_reference_kernels)
 target_link_libraries(assay_backends PRIVATE assay_worker_proto Threads::Threads)
-target_compile_definitions(assay_backends PRIVATE ASSAY_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(assay_backends PUBLIC ASSAY_VERSION="${PROJECT_VERSION}")
 
 # The loader is no part of the library, so that only a worker can load a plug-in.
 function(assay_add_dynamic_worker name)
@@ -25,15 +25,21 @@ if(ASSAY_STATIC)
 else()
   assay_add_dynamic_worker(assay-worker)
 endif()
+assay_publish(assay-worker worker)
 
-add_subdirectory(plugins)
+add_library(assay_plugin INTERFACE)
+target_include_directories(assay_plugin INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+assay_publish(assay_plugin plugin)
+if(PROJECT_IS_TOP_LEVEL OR ASSAY_BUILD_TESTS)
+  add_subdirectory(plugins)
+endif()
 
 if(ASSAY_BUILD_TESTS AND ASSAY_BUILD_HARNESS)
   assay_add_plugin(unruly tests/unruly_plugin.c)
   assay_add_plugin(misspelt tests/unruly_plugin.c)
   target_compile_definitions(misspelt_plugin PRIVATE assay_plugin=assay_plug_in)
 
-  assay_add_command_tests()
+  assay_add_command_tests(tests)
   set_property(TEST command/cross_plugin APPEND PROPERTY LABELS neon)
   set_property(TEST command/cross_plugin APPEND PROPERTY ENVIRONMENT
                                                          ASSAY_NEON_WORKER=${ASSAY_NEON_WORKER})

@@ -76,10 +76,8 @@ std::vector<Tensor> decode_tensors(const RepeatedPtrField<wire::Tensor>& list, c
   return tensors;
 }
 
-std::int64_t decode_amount(std::int64_t amount, const char* field) {
-  if (amount < 0) bad_input("{} is {}, but cannot be negative", field, amount);
-  return amount;
-}
+/// A worker may send -1 for what it does not know, but results hold no negative amount.
+std::int64_t decode_amount(std::int64_t amount) { return std::max<std::int64_t>(amount, 0); }
 
 std::vector<TensorName> decode_names(const RepeatedPtrField<std::string>& list) {
   std::vector<TensorName> names;
@@ -90,7 +88,7 @@ std::vector<TensorName> decode_names(const RepeatedPtrField<std::string>& list) 
 std::vector<StepTime> decode_steps(const RepeatedPtrField<wire::StepTime>& list) {
   std::vector<StepTime> steps;
   for (const wire::StepTime& sent : list) {
-    steps.push_back({sent.name(), sent.op(), decode_amount(sent.time_ns(), "a step's time_ns")});
+    steps.push_back({sent.name(), sent.op(), decode_amount(sent.time_ns())});
   }
   return steps;
 }
@@ -189,11 +187,11 @@ Outcome decode_reply(std::string_view body) {
     return {.kind = kind,
             .message = reply.message(),
             .outputs = decode_tensors(reply.outputs(), "output"),
-            .time_ns = decode_amount(reply.time_ns(), "time_ns"),
-            .cpu_time_ns = decode_amount(reply.cpu_time_ns(), "cpu_time_ns"),
-            .compile_time_ns = decode_amount(reply.compile_time_ns(), "compile_time_ns"),
-            .fallback_nodes = decode_amount(reply.fallback_nodes(), "fallback_nodes"),
-            .peak_memory_bytes = decode_amount(reply.peak_memory_bytes(), "peak_memory_bytes"),
+            .time_ns = decode_amount(reply.time_ns()),
+            .cpu_time_ns = decode_amount(reply.cpu_time_ns()),
+            .compile_time_ns = decode_amount(reply.compile_time_ns()),
+            .fallback_nodes = decode_amount(reply.fallback_nodes()),
+            .peak_memory_bytes = decode_amount(reply.peak_memory_bytes()),
             .steps = decode_steps(reply.steps())};
   }
   bad_input("the reply has no known status");

@@ -7,12 +7,27 @@ endif()
 
 find_package(Protobuf REQUIRED)
 find_package(fmt REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 
-if(ASSAY_BUILD_HARNESS)
+# Elsewhere Highway's dispatch would refuse NEON on a CPU without AES, and has no static library.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+  set(ASSAY_DISPATCHES_AT_RUN_TIME ON)
+  find_package(hwy REQUIRED)
+else()
+  find_path(HWY_INCLUDE_DIR hwy/highway.h REQUIRED)
+endif()
+
+# Debian has no static Google Benchmark.
+if(ASSAY_BUILD_HARNESS OR (ASSAY_BUILD_TESTS AND NOT ASSAY_STATIC))
   find_package(benchmark REQUIRED)
+endif()
+
+if(ASSAY_BUILD_HARNESS)
   find_package(CLI11 REQUIRED)
   find_package(nlohmann_json REQUIRED)
+  find_package(pugixml REQUIRED)
+  find_package(ZLIB REQUIRED)
   # Debian's CMake package for libzip fails unless its command-line tools are installed too.
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
@@ -20,4 +35,7 @@ endif()
 
 if(ASSAY_BUILD_TESTS)
   find_package(GTest REQUIRED)
+  if(ASSAY_BUILD_HARNESS)
+    find_package(rapidcheck REQUIRED)
+  endif()
 endif()

@@ -13,6 +13,17 @@ function(assay_configure target)
   target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:fmt::fmt-header-only>)
 endfunction()
 
+# Other projects know TARGET as assay::NAME, whether they find the package or add this folder.
+function(assay_publish target name)
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL EXECUTABLE)
+    add_executable(assay::${name} ALIAS ${target})
+  else()
+    add_library(assay::${name} ALIAS ${target})
+  endif()
+endfunction()
+
 # assay_add_library(NAME [FOLDERS sub...] [LINK library...])
 # Builds the sources in this folder and in FOLDERS as assay_NAME, and tests/*.cc as NAME_tests.
 function(assay_add_library name)
@@ -35,13 +46,13 @@ function(assay_add_library name)
   endif()
 endfunction()
 
-# Registers each tests/test_*.py of this folder, which drive the built programs from outside.
-function(assay_add_command_tests)
+# Registers each test_*.py of FOLDER, which drive the built programs from outside.
+function(assay_add_command_tests folder)
   if(NOT ASSAY_BUILD_TESTS OR NOT ASSAY_BUILD_HARNESS)
     return()
   endif()
   find_program(ASSAY_PYTEST NAMES pytest-3 pytest REQUIRED)
-  file(GLOB scripts CONFIGURE_DEPENDS tests/test_*.py)
+  file(GLOB scripts CONFIGURE_DEPENDS ${folder}/test_*.py)
   foreach(script IN LISTS scripts)
     cmake_path(GET script STEM name)
     string(REGEX REPLACE "^test_" "command/" name ${name})

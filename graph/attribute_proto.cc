@@ -1,7 +1,11 @@
 #include "graph/attribute_proto.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "graph/convert.h"
 #include "graph/fail.h"
+#include "graph/limits.h"
 
 namespace assay {
 namespace {
@@ -55,6 +59,10 @@ Tensor read_tensor(const proto::Tensor& stored) {
   if (!shape) bad_input("a tensor's rank cannot be unknown");
   if (!stored.tensor_content().empty()) {
     return Tensor::from_bytes(dtype, *shape, stored.tensor_content());
+  }
+  if (dtype == DType::kString && unpacked_bytes(stored) > static_cast<double>(size_limit())) {
+    bad_input("the text of a {} tensor is above the size limit of {} bytes",
+              describe_type(dtype, *shape), size_limit());
   }
   // The last listed value repeats to the end; none at all means zeros.
   Tensor tensor(dtype, *shape);
@@ -162,6 +170,21 @@ struct AttributeWriter {
 DType from_proto(proto::DataType dtype) {
   // A reference type is its base type plus 100.
   return DType{dtype % 100};
+}
+
+double unpacked_bytes(const proto::Tensor& stored) {
+  const DType dtype = from_proto(stored.dtype());
+  if (!kAnyType.has(dtype)) return 0;
+  double count = 1;
+  for (const auto& dim : stored.tensor_shape().dim()) {
+    if (dim.size() <= 0) return 0;
+    count *= static_cast<double>(dim.size());
+  }
+  if (std::isinf(count)) return count;
+  const std::size_t repeated_text =
+      stored.string_val().empty() ? 0 : stored.string_val().rbegin()->size();
+  return count * static_cast<double>(element_size(dtype)) +
+         std::max(0.0, count - stored.string_val_size()) * static_cast<double>(repeated_text);
 }
 
 Attribute from_proto(const proto::AttrValue& value) {

@@ -14,4 +14,8 @@ Attribute from_proto(const proto::AttrValue& value);
 proto::DataType to_proto(DType dtype);
 proto::AttrValue to_proto(const Attribute& value);
 
+/// What the tensor would take in memory beyond its file, once its last value is repeated. It is a
+/// double, so that no shape overflows it.
+double unpacked_bytes(const proto::Tensor& stored);
+
 }  // namespace assay

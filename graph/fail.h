@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <concepts>
+#include <new>
 #include <string>
+#include <string_view>
 
 #include "graph/error.h"
 
@@ -11,6 +13,9 @@ namespace assay {
 
 [[noreturn]] void throw_error(Error::Kind kind, fmt::string_view format,
                               fmt::format_args arguments);
+
+/// Of kind kBadInput, since it says nothing of whether an op would have rejected its operands.
+[[noreturn]] void throw_out_of_memory(std::string_view context);
 
 template <class... Args>
 [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) {
@@ -33,7 +38,8 @@ void require(bool condition, fmt::format_string<Args...> format, Args&&... args)
   if (!condition) throw_error(Error::Kind::kFailed, format, fmt::make_format_args(args...));
 }
 
-/// Runs `action`, and puts `describe()` before the message of an Error that it throws.
+/// Runs `action`, and puts `describe()` before the message of an Error that it throws. A failed
+/// allocation becomes such an Error too.
 template <class Describe, class Action>
 decltype(auto) with_context(const Describe& describe, const Action& action) {
   try {
@@ -41,6 +47,8 @@ decltype(auto) with_context(const Describe& describe, const Action& action) {
   } catch (Error& error) {
     error.add_context(describe());
     throw;
+  } catch (const std::bad_alloc&) {
+    throw_out_of_memory(describe());
   }
 }
 

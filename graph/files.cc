@@ -3,12 +3,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <memory>
 
 #include "graph/fail.h"
 #include "graph/limits.h"
+#include "graph/near_misses.h"
 
 namespace assay {
 namespace {
@@ -52,6 +54,17 @@ int write_all(const fs::path& path, std::string_view contents, bool sync) {
   return written ? 0 : errno;
 }
 
+fs::path target_folder_of(const fs::path& path) {
+  const fs::path slashed = target_of(fs::absolute(path));
+  return slashed.has_filename() ? slashed : slashed.parent_path();
+}
+
+void try_draft(const fs::path& path, const fs::path& target) {
+  const fs::path draft = draft_of(target);
+  if (const int error = write_all(draft, "", false)) throw_unwritable(path, error);
+  std::remove(draft.c_str());
+}
+
 }  // namespace
 
 void check_file_size(std::uintmax_t size) {
@@ -69,25 +82,32 @@ std::string read_file(const fs::path& path) {
   std::error_code has_no_size;
   const std::uintmax_t size = fs::file_size(path, has_no_size);
   std::string contents;
+  const auto name = [&] { return path.string(); };
   if (!has_no_size) {
-    check_file_size(size);
-    contents.reserve(size);
+    with_context(name, [&] {
+      check_file_size(size);
+      contents.reserve(size);
+    });
   }
   char chunk[1 << 16];
   while (const std::size_t got = std::fread(chunk, 1, sizeof chunk, file.get())) {
-    check_file_size(contents.append(chunk, got).size());
+    with_context(name, [&] { check_file_size(contents.append(chunk, got).size()); });
   }
   if (std::ferror(file.get()) != 0) throw_unreadable();
+  with_context(name, [&] { reject_lfs_pointer(contents); });
   return contents;
+}
+
+std::string read_graph_file(const fs::path& path) {
+  std::error_code ignored;
+  return read_file(fs::exists(path / kSavedModelFile, ignored) ? path / kSavedModelFile : path);
 }
 
 void check_writable(const fs::path& path) {
   if (is_stream(path)) return;
   const fs::path target = target_of(path);
   if (fs::is_directory(target)) throw_unwritable(path, EISDIR);
-  const fs::path draft = draft_of(target);
-  if (const int error = write_all(draft, "", false)) throw_unwritable(path, error);
-  std::remove(draft.c_str());
+  try_draft(path, target);
 }
 
 void write_file(const fs::path& path, std::string_view contents) {
@@ -105,9 +125,15 @@ void write_file(const fs::path& path, std::string_view contents) {
   }
 }
 
+void check_folder_writable(const fs::path& path) {
+  const fs::path target = target_folder_of(path);
+  if (fs::exists(target) && !fs::is_directory(target)) throw_unwritable(path, ENOTDIR);
+  if (fs::exists(target) && !fs::is_empty(target)) throw_unwritable(path, ENOTEMPTY);
+  try_draft(path, target);
+}
+
 void write_folder(const fs::path& path, const std::map<std::string, std::string>& files) {
-  const fs::path slashed = target_of(fs::absolute(path));
-  const fs::path target = slashed.has_filename() ? slashed : slashed.parent_path();
+  const fs::path target = target_folder_of(path);
   const fs::path draft = draft_of(target);
   if (mkdir(draft.c_str(), 0777) != 0) throw_unwritable(path, errno);
   std::error_code error;

@@ -7,14 +7,19 @@
 
 namespace assay {
 
-/// The whole file. Throws if it cannot be read, or is above the size limit.
+/// The whole file. Throws, naming it, if it cannot be read, is above the size limit, or is only a
+/// Git LFS pointer.
 std::string read_file(const std::filesystem::path& path);
+/// Likewise, but of a SavedModel's folder it gives the file by which the parser will know it.
+std::string read_graph_file(const std::filesystem::path& path);
 
 /// Throws unless `size` bytes are within the size limit.
 void check_file_size(std::uintmax_t size);
 
 /// Throws if write_file() could not create `path`, so that a long run is not wasted.
 void check_writable(const std::filesystem::path& path);
+/// Likewise for write_folder().
+void check_folder_writable(const std::filesystem::path& path);
 
 /// Writes the file whole or not at all: on any error, what was there stays.
 void write_file(const std::filesystem::path& path, std::string_view contents);

@@ -1,8 +1,12 @@
 #include "graph/graph_def.h"
 
+#include <map>
+
 #include "graph/attribute_proto.h"
 #include "graph/fail.h"
+#include "graph/import_limits.h"
 #include "graph/message_io.h"
+#include "graph/near_misses.h"
 
 namespace assay {
 namespace {
@@ -35,15 +39,16 @@ Function read_function(proto::FunctionDef& stored) {
   for (const auto& input : stored.signature().input_arg()) {
     function.inputs.push_back({input.name(), from_proto(input.type())});
   }
+  std::map<std::string_view, std::string_view> results;
+  for (const auto& result : stored.ret()) results.emplace(result.key(), result.value());
   for (const auto& output : stored.signature().output_arg()) {
-    const auto result = std::find_if(stored.ret().begin(), stored.ret().end(),
-                                     [&](const auto& ret) { return ret.key() == output.name(); });
-    if (result == stored.ret().end()) {
+    const auto result = results.find(output.name());
+    if (result == results.end()) {
       bad_input("function \"{}\" does not return its output \"{}\"", stored.signature().name(),
                 output.name());
     }
     function.outputs.push_back({output.name(), from_proto(output.type())});
-    function.results.push_back(TensorName::parse(result->value()));
+    function.results.push_back(TensorName::parse(result->second));
   }
   for (const auto& result : stored.control_ret())
     function.control_results.push_back(result.value());
@@ -91,6 +96,14 @@ void write_function(const std::string& name, const Function& function, proto::Fu
   write_nodes(function.nodes, *stored.mutable_node_def());
 }
 
+proto::GraphDef parse_stored_graph(std::string_view file, Encoding encoding) {
+  reject_other_models(file);
+  check_node_count(file, encoding);
+  proto::GraphDef stored;
+  parse_message(file, encoding, stored);
+  return stored;
+}
+
 }  // namespace
 
 Encoding encoding_of(std::string_view file_name) {
@@ -98,8 +111,8 @@ Encoding encoding_of(std::string_view file_name) {
 }
 
 Graph parse_graph_def(std::string_view file, Encoding encoding) {
-  proto::GraphDef stored;
-  parse_message(file, encoding, stored);
+  proto::GraphDef stored = parse_stored_graph(file, encoding);
+  check_constant_bytes(stored);
   Graph graph{.nodes = read_nodes(*stored.mutable_node()),
               .producer = stored.versions().producer()};
   for (proto::FunctionDef& function : *stored.mutable_library()->mutable_function()) {
@@ -119,9 +132,7 @@ std::string serialize_graph_def(const Graph& graph, Encoding encoding) {
 }
 
 std::string graph_def_to_binary(std::string_view text) {
-  proto::GraphDef stored;
-  parse_message(text, Encoding::kText, stored);
-  return serialize_message(stored, Encoding::kBinary);
+  return serialize_message(parse_stored_graph(text, Encoding::kText), Encoding::kBinary);
 }
 
 }  // namespace assay

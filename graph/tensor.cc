@@ -11,7 +11,7 @@ namespace {
 std::shared_ptr<void> allocate_zeros(DType dtype, std::int64_t count, std::size_t bytes) {
   if (dtype == DType::kString) return std::make_shared<std::string[]>(count);
   void* memory = std::calloc(std::max<std::size_t>(bytes, 1), 1);
-  if (memory == nullptr) fail("out of memory for a tensor of {} bytes", bytes);
+  if (memory == nullptr) throw_out_of_memory(fmt::format("a tensor of {} bytes", bytes));
   return {memory, std::free};
 }
 

@@ -2,7 +2,8 @@ assay_add_library(harness FOLDERS bench fuzz reduce suites verdict
                   LINK assay_api assay_backends assay_reports)
 target_link_libraries(assay_harness PRIVATE PkgConfig::libzip nlohmann_json::nlohmann_json
                                             Threads::Threads benchmark::benchmark)
-target_compile_definitions(assay_harness PUBLIC ASSAY_VERSION="${PROJECT_VERSION}")
+set_property(SOURCE installation.cc PROPERTY COMPILE_DEFINITIONS
+                                             ASSAY_SUITE_FROM_BIN="${ASSAY_SUITE_FROM_BIN}")
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cc)
 add_executable(assay ${commands})
@@ -11,14 +12,15 @@ target_link_libraries(assay PRIVATE assay_harness CLI11::CLI11)
 # This folder only parses flags, and optimizing CLI11 would double its build time.
 target_compile_options(assay PRIVATE -O0)
 add_dependencies(assay assay-worker)
-
-assay_add_command_tests()
+assay_publish(assay assay)
 
 if(ASSAY_BUILD_TESTS)
+  assay_add_command_tests(tests)
+  add_subdirectory(mutation)
+  add_subdirectory(tests/parsers)
+  assay_add_plugin(released tests/released/plugin.c)
+
   add_executable(slowed-worker tests/slowed_worker/main.cc)
   assay_configure(slowed-worker)
   target_link_libraries(slowed-worker PRIVATE assay_harness)
-endif()
-if(ASSAY_BUILD_TESTS)
-  add_subdirectory(mutation)
 endif()

@@ -57,13 +57,17 @@ using ResultIndex = std::multimap<std::string, Result*>;
 
 std::vector<Result*> find_listed(const Expectation& entry, const ResultIndex& results) {
   // A glob that is some case's whole name means that case alone, even if the name holds a `*`.
-  auto [first, last] = results.equal_range(entry.glob);
-  if (first == last) std::tie(first, last) = std::pair(results.begin(), results.end());
+  const bool is_name = results.contains(entry.glob);
+  const std::size_t wildcard = is_name ? std::string::npos : entry.glob.find_first_of("*?");
+  const std::string prefix = entry.glob.substr(0, wildcard);
+  const auto may_match = [&](const std::string& name) {
+    return wildcard == std::string::npos ? name == prefix : name.starts_with(prefix);
+  };
   std::vector<Result*> listed;
-  for (; first != last; ++first) {
-    if (matches_glob(entry.backend, first->second->backend) &&
-        matches_glob(entry.glob, first->first)) {
-      listed.push_back(first->second);
+  for (auto at = results.lower_bound(prefix); at != results.end() && may_match(at->first); ++at) {
+    const auto& [name, result] = *at;
+    if (matches_glob(entry.backend, result->backend) && matches_glob(entry.glob, name)) {
+      listed.push_back(result);
     }
   }
   return listed;

@@ -115,13 +115,8 @@ void add_random_inputs(const RecordRequest& request, Case& test) {
 }
 
 Case case_without_outputs(const RecordRequest& request, std::span<const Assignment> outputs) {
-  if (std::filesystem::exists(request.graph / "saved_model.pb")) {
-    bad_input(
-        "{} is a SavedModel; freeze it into a GraphDef with convert_variables_to_constants_v2",
-        request.graph.string());
-  }
   Case test;
-  test.set_graph(read_file(request.graph), request.graph.string());
+  test.set_graph(read_graph_file(request.graph), request.graph.string());
   for (const Assignment& input : parse_assignments("--input", request.inputs)) {
     if (!input.value) bad_input("--input takes NAME=FILE.npy, not \"{}\"", input.name);
     test.job.feeds.push_back(input.name);

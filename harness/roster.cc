@@ -1,9 +1,9 @@
 #include "harness/roster.h"
 
-#include <filesystem>
 #include <set>
 
 #include "graph/fail.h"
+#include "harness/installation.h"
 #include "harness/verdict/judge.h"
 #include "reports/text.h"
 
@@ -12,11 +12,7 @@ namespace {
 
 using reports::shell_word;
 
-/// The assay-worker that was built or installed beside this program.
-std::string own_worker_command() {
-  return shell_word(
-      (std::filesystem::canonical("/proc/self/exe").parent_path() / "assay-worker").string());
-}
+std::string own_worker_command() { return shell_word(own_worker_path().string()); }
 
 BackendSpec builtin_spec(const std::string& name) {
   if (name != "reference" && name != "optimized") {

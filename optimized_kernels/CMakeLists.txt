@@ -1,7 +1,6 @@
 assay_add_library(optimized_kernels FOLDERS microkernels operators plan program rewrites
                   LINK assay_reference_kernels)
 
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 # The flag, unlike the imported target, also finds the library for a static link.
 target_compile_options(assay_optimized_kernels PRIVATE ${OpenMP_CXX_FLAGS})
 target_link_options(assay_optimized_kernels INTERFACE ${OpenMP_CXX_FLAGS})
@@ -15,14 +14,11 @@ set_property(SOURCE ${kernels} PROPERTY COMPILE_OPTIONS -O2 -ffp-contract=off)
 set_property(SOURCE ${kernels} APPEND PROPERTY COMPILE_OPTIONS
                                                $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)
 
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
-  find_package(hwy REQUIRED)
+if(ASSAY_DISPATCHES_AT_RUN_TIME)
   target_link_libraries(assay_optimized_kernels PRIVATE hwy::hwy)
   set_property(SOURCE ${kernels} PROPERTY COMPILE_DEFINITIONS
                                           "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL)")
 else()
-  # Highway's dynamic dispatch would refuse NEON on a CPU without AES, and has no static library.
-  find_path(HWY_INCLUDE_DIR hwy/highway.h REQUIRED)
   target_include_directories(assay_optimized_kernels SYSTEM PRIVATE ${HWY_INCLUDE_DIR})
   set_property(SOURCE ${kernels} PROPERTY COMPILE_DEFINITIONS HWY_COMPILE_ONLY_STATIC)
   # GCC's early scheduling hoists loads until the GEMM tile spills.
@@ -35,9 +31,7 @@ add_executable(assay_layer EXCLUDE_FROM_ALL benchmarks/neon/assay_layer.cc)
 assay_configure(assay_layer)
 target_link_libraries(assay_layer PRIVATE assay_optimized_kernels)
 
-# Debian has no static Google Benchmark.
-if(ASSAY_BUILD_TESTS AND NOT ASSAY_STATIC)
-  find_package(benchmark REQUIRED)
+if(ASSAY_BUILD_TESTS AND TARGET benchmark::benchmark)
   add_executable(kernel_benchmarks benchmarks/kernel_benchmarks.cc)
   assay_configure(kernel_benchmarks)
   target_link_libraries(kernel_benchmarks PRIVATE assay_optimized_kernels benchmark::benchmark)

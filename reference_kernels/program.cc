@@ -20,10 +20,12 @@ void check_placeholder_dtypes(const Graph& graph, std::span<const Feed> feeds) {
   for (const Node& node : graph.nodes) {
     const auto feed = fed.find(node.name);
     if (feed == fed.end() || !node.op.starts_with("Placeholder")) continue;
-    const DType* wanted = std::get_if<DType>(node.attributes.find("dtype"));
-    if (wanted != nullptr && *wanted != feed->second) {
+    if (node.attributes.find("dtype") == nullptr) continue;
+    const DType wanted = with_context([&] { return describe(node); },
+                                      [&] { return node.attributes.get<DType>("dtype"); });
+    if (wanted != feed->second) {
       bad_input("input \"{0}\" is {1}, but its placeholder takes {2}: convert it to {2}", node.name,
-                feed->second, *wanted);
+                feed->second, wanted);
     }
   }
 }

@@ -1,6 +1,3 @@
-find_package(pugixml REQUIRED)
-find_package(ZLIB REQUIRED)
-
 assay_add_library(reports FOLDERS speed)
 target_link_libraries(assay_reports PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml ZLIB::ZLIB)
 

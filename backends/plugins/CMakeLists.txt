@@ -1,7 +1,7 @@
 # Builds plugins/NAME.so. Like a vendor's, it sees only the C header and links nothing of ours.
 function(assay_add_plugin name)
   add_library(${name}_plugin MODULE ${ARGN})
-  target_include_directories(${name}_plugin PRIVATE ${PROJECT_SOURCE_DIR}/backends)
+  target_link_libraries(${name}_plugin PRIVATE assay::plugin)
   target_compile_options(${name}_plugin PRIVATE -Wall -Wextra -Wpedantic -fvisibility=hidden
                                                 $<$<BOOL:${ASSAY_WERROR}>:-Werror>)
   set_target_properties(

@@ -91,13 +91,11 @@ TEST(Protocol, BlamesTheMessageForAnAbsurdTensor) {
                "bad input: output 0: tensors of dtype -7");
 }
 
-TEST(Protocol, RefusesANegativeTimeOrCount) {
-  const Outcome absurdities[] = {{.time_ns = -1},           {.cpu_time_ns = -1},
-                                 {.compile_time_ns = -1},   {.fallback_nodes = -1},
-                                 {.peak_memory_bytes = -1}, {.steps = {{.time_ns = -1}}}};
-  for (const Outcome& outcome : absurdities) {
-    EXPECT_ERROR(decode_reply(body_of(encode_reply(outcome))), "is -1, but cannot be negative");
-  }
+TEST(Protocol, TakesANegativeTimeOrCountForUnknown) {
+  const Outcome unknown{.time_ns = -1, .fallback_nodes = -1, .peak_memory_bytes = -1};
+  const Outcome read = decode_reply(body_of(encode_reply(unknown)));
+  EXPECT_THAT((std::vector{read.time_ns, read.fallback_nodes, read.peak_memory_bytes}),
+              testing::Each(0));
 }
 
 TEST(GuardedCopyDeathTest, EndsAgainstAnInaccessiblePage) {

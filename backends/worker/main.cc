@@ -12,6 +12,7 @@ namespace {
 // Parsed by hand: a board's sysroot need not have the harness's libraries.
 constexpr const char* kUsage = R"(Usage: assay-worker [--disable-rewrite NAME]...
        assay-worker --plugin FILE.so
+       assay-worker --version
 
 Serves the optimized runtime, or a plug-in, to `assay` on standard input and output. For example:
   assay run suite.zip --worker 'board=ssh board ./assay-worker'
@@ -36,6 +37,9 @@ int main(int argc, char** argv) {
       disabled_rewrites.emplace_back(argv[++i]);
     } else if (flag == "--plugin" && i == 1 && argc == 3) {
       plugin = argv[++i];
+    } else if (flag == "--version") {
+      std::puts("assay-worker " ASSAY_VERSION);
+      return 0;
     } else {
       std::fputs(kUsage, flag == "--help" ? stdout : stderr);
       return flag == "--help" ? 0 : 2;

@@ -70,10 +70,10 @@ Action define_bench(CLI::App& command) {
   assay bench build/models/resnet50.zip --backend optimized --profile
   assay bench build/models --backend optimized --worker old=./old-worker --baseline-backend old)");
   const auto flags = std::make_shared<BenchFlags>();
-  flags->suites.add_to(command);
+  flags->suites.add_to(command, /*needs_path=*/true);
   flags->contest.add_to(command);
   command.add_option("--repetitions", flags->timing.repetitions, "Rounds for each case (10)")
-      ->check(at_least_one())
+      ->check(above_zero())
       ->option_text("N");
   command
       .add_option("--repetition-time", flags->repetition_seconds,

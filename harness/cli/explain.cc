@@ -1,9 +1,9 @@
 #include "harness/reduce/explain.h"
 
-#include "graph/files.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/console.h"
 #include "harness/cli/shared_flags.h"
+#include "harness/suites/native_writer.h"
 
 namespace assay::cli {
 
@@ -26,7 +26,7 @@ Action define_explain(CLI::App& command) {
       ->option_text("PATH");
   return [flags] {
     const harness::Selected selected = flags->source.select();
-    if (harness::is_named_zip(flags->target)) check_writable(flags->target);
+    harness::check_suite_writable(flags->target);
     const harness::RunSettings settings = flags->contest.settings();
     const harness::Explanation explanation =
         harness::explain(selected, harness::start_subject(flags->contest.backends(), settings),

@@ -20,7 +20,7 @@ Action define_fuzz(CLI::App& command) {
   command.add_option("--seed", campaign.seed, "The same seed gives the same graphs (0)")
       ->option_text("S");
   command.add_option("--count", campaign.count, "How many graphs (1000)")
-      ->check(at_least_one())
+      ->check(above_zero())
       ->option_text("N");
   command.add_option("--first", campaign.first, "The number of the first graph (0)")
       ->check(CLI::Range(std::int64_t{0}, std::int64_t{1} << 60))

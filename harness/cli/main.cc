@@ -3,6 +3,7 @@
 #include "graph/limits.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/console.h"
+#include "harness/cli/shared_flags.h"
 
 namespace {
 
@@ -14,20 +15,10 @@ struct Subcommand {
 };
 
 constexpr Subcommand kSubcommands[] = {
-    // clang-format off
-    {"run", define_run},
-{"bench", define_bench},
-    {"merge", define_merge},
-    {"report", define_report},
-    {"compare", define_compare},
-    {"list", define_list},
-    {"show", define_show},
-    {"explain", define_explain},
-{"fuzz", define_fuzz},
-{"record", define_record},
-    {"extract", define_extract},
-    {"ops", define_ops},
-    // clang-format on
+    {"run", define_run},       {"bench", define_bench},     {"merge", define_merge},
+    {"report", define_report}, {"compare", define_compare}, {"list", define_list},
+    {"show", define_show},     {"explain", define_explain}, {"fuzz", define_fuzz},
+    {"record", define_record}, {"extract", define_extract}, {"ops", define_ops},
 };
 
 }  // namespace
@@ -36,6 +27,10 @@ int main(int argc, char** argv) {
   CLI::App app("A conformance harness and reference runtime for TensorFlow graphs.", argv[0]);
   app.set_version_flag("--version", "assay " ASSAY_VERSION);
   app.require_subcommand(1);
+  app.footer(R"(Examples:
+  assay run
+  assay run model.zip --plugin mine.so
+  assay record --help)");
 
   std::int64_t size_limit = assay::kDefaultSizeLimit;
   std::map<const CLI::App*, Action> actions;
@@ -44,6 +39,7 @@ int main(int argc, char** argv) {
     actions[command] = subcommand.define(*command);
     command->add_option("--size-limit", size_limit, "The most bytes in one file or tensor (2GiB)")
         ->transform(CLI::AsSizeValue(true))
+        ->check(above_zero())
         ->option_text("SIZE");
   }
 

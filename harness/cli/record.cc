@@ -52,6 +52,7 @@ Action define_record(CLI::App& command) {
       ->option_text("NAME");
   add_target_flag(command, flags->target);
   return [flags] {
+    harness::check_suite_writable(flags->target);
     flags->request.suite_name = harness::suite_name_for(flags->target);
     const harness::Recording recording = harness::record(flags->request);
     if (!recording.warning.empty()) print_message("warning", recording.warning);

@@ -77,21 +77,22 @@ ExitStatus run_suites(const RunFlags& flags) {
 Action define_run(CLI::App& command) {
   command.description("Run test suites on backends, and judge the results");
   command.footer(R"(Examples:
-  assay run testdata
-  assay run testdata/conv2d.zip --filter '*padding=SAME*' --backend optimized
-  assay run testdata --worker 'board=ssh board ./assay-worker' --json results.json)");
+  assay run
+  assay run --filter 'conv2d/*padding=SAME*' --backend optimized
+  assay run --plugin mine.so --expect known.txt --html report.html
+  assay run model.zip --worker 'board=ssh board ./assay-worker' --json results.json)");
   const auto flags = std::make_shared<RunFlags>();
   flags->suites.add_to(command);
   flags->contest.add_to(command);
   command.add_option("--jobs", flags->jobs, "Cases at a time (one for each core)")
-      ->check(at_least_one())
+      ->check(above_zero())
       ->option_text("N");
   command.add_option("--shard", flags->shard, "Only part I of N, counted from 0")
       ->option_text("I/N");
   command
       .add_option("--repeat", flags->repeat,
                   "Run each compiled graph N times; the outputs must not change")
-      ->check(at_least_one())
+      ->check(above_zero())
       ->option_text("N");
   command.add_flag("--no-fallback", flags->no_fallback,
                    "Count a case with borrowed nodes as unsupported");

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "harness/cli/console.h"
+#include "harness/installation.h"
 
 namespace assay::cli {
 namespace {
@@ -19,13 +20,14 @@ CLI::Validator finite_number(bool may_be_zero) {
 
 }  // namespace
 
-CLI::Validator at_least_one() { return finite_number(false); }
-
 CLI::Validator above_zero() { return finite_number(false); }
 
-void SuiteFlags::add_to(CLI::App& command) {
-  command.add_option("PATH", paths, "A zip, an unpacked suite, or a folder to search for both")
-      ->required()
+void SuiteFlags::add_to(CLI::App& command, bool needs_path) {
+  command
+      .add_option("PATH", paths,
+                  fmt::format("A zip, an unpacked suite, or a folder to search for both{}",
+                              needs_path ? "" : " (Assay's own suite)"))
+      ->required(needs_path)
       ->option_text("...");
   command
       .add_option("--filter", filter,
@@ -34,7 +36,8 @@ void SuiteFlags::add_to(CLI::App& command) {
 }
 
 std::vector<harness::Suite> SuiteFlags::find_suites() const {
-  std::vector<harness::Suite> suites = harness::find_suites(paths);
+  std::vector<harness::Suite> suites =
+      harness::find_suites(paths.empty() ? std::vector{harness::own_suite_path()} : paths);
   for (const harness::Suite& suite : suites) {
     if (suite.cases.empty()) print_message("warning", suite.path.string() + " has no case");
   }
@@ -66,10 +69,10 @@ void ContestFlags::add_to(CLI::App& command) {
       ->allow_extra_args(false)
       ->option_text("FILE.so");
   command.add_option("--threads", threads, "Threads for each backend (1)")
-      ->check(at_least_one())
+      ->check(above_zero())
       ->option_text("N");
   command.add_option("--timeout", timeout_seconds, "For each case and backend (300)")
-      ->check(finite_number(false))
+      ->check(above_zero())
       ->option_text("SECONDS");
   command
       .add_option("--atol", atol,

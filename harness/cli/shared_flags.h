@@ -13,7 +13,8 @@ namespace assay::cli {
 
 /// PATH... and --filter.
 struct SuiteFlags {
-  void add_to(CLI::App& command);
+  /// Unless it `needs_path`, no PATH stands for the conformance suite.
+  void add_to(CLI::App& command, bool needs_path = false);
   /// It warns of each suite that has no case.
   std::vector<harness::Suite> find_suites() const;
 
@@ -48,8 +49,6 @@ struct ContestFlags {
   std::optional<double> rtol;
 };
 
-/// Accepts a whole number from 1 up.
-CLI::Validator at_least_one();
 /// Accepts a finite number above 0.
 CLI::Validator above_zero();
 

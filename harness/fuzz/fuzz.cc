@@ -1,5 +1,6 @@
 #include "harness/fuzz/fuzz.h"
 
+#include "graph/files.h"
 #include "harness/fuzz/patterns.h"
 #include "harness/recording.h"
 #include "harness/reduce/explain.h"
@@ -36,6 +37,13 @@ Case draw_case(Random& random) {
   draft.fetch(x);
   if (random.one_in(5)) draft.fetch_any();
   return std::move(draft).finish();
+}
+
+/// The folder is made only for a failure, so this tries the nearest one that exists.
+void check_failure_folder(const std::filesystem::path& folder) {
+  std::filesystem::path file = std::filesystem::absolute(folder) / "failure.zip";
+  while (!std::filesystem::exists(file.parent_path())) file = file.parent_path();
+  check_writable(file);
 }
 
 bool blames_backend(Status status) {
@@ -87,6 +95,8 @@ std::string Findings::summary() const {
 Findings run_campaign(const Campaign& campaign, const Subject& subject, const RunSettings& settings,
                       const std::function<void(std::string_view)>& report) {
   const Trial trial = excusing_bad_oracle(subject.trial, settings.judge);
+  if (!campaign.suite_path.empty()) check_suite_writable(campaign.suite_path);
+  check_failure_folder(campaign.failure_folder);
   Findings findings;
   SuiteContents suite{.oracle = kReferenceOracle};
   for (std::int64_t done = 0; done < campaign.count; ++done) {

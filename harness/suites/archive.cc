@@ -9,19 +9,12 @@
 
 #include "graph/fail.h"
 #include "graph/files.h"
+#include "graph/near_misses.h"
 
 namespace assay::harness {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::string_view kLfsPointerStart = "version https://git-lfs";
-
-void reject_lfs_pointer(std::string_view start) {
-  if (start.starts_with(kLfsPointerStart)) {
-    bad_input("this is a Git LFS pointer; fetch the file itself with `git lfs pull`");
-  }
-}
 
 /// With forward slashes, and without "." or a ".." that can be resolved.
 std::string normal_name(std::string_view name) {
@@ -76,11 +69,14 @@ class ZipArchive : public Archive {
     const std::string reason = zip_error_strerror(&error);
     zip_error_fini(&error);
 
-    std::string start(kLfsPointerStart.size(), '\0');
+    std::string start(kTellingBytes, '\0');
     std::ifstream(path).read(start.data(), std::ssize(start));
     reject_lfs_pointer(start);
-    bad_input("cannot open it as a zip: {}",
-              start.starts_with("PK") ? "it is truncated or corrupt" : reason);
+    if (start.starts_with("PK")) bad_input("cannot open it as a zip: it is truncated or corrupt");
+    reject_other_models(start);
+    const bool is_graph = path.extension() == ".pb" || path.extension() == ".pbtxt";
+    bad_input("cannot open it as a zip: {}{}", reason,
+              is_graph ? "; `assay record` makes a suite from a graph" : "");
   }
 
   /// The folder of the shallowest manifest, since zipping a folder again puts everything inside
@@ -111,6 +107,11 @@ class ZipArchive : public Archive {
     zip_stat_t stat;
     if (zip_stat_index(zip_.get(), index, 0, &stat) != 0) bad_input("{}", zip_strerror(zip_.get()));
     check_file_size(stat.size);
+    // Deflate shrinks nothing further than this, so a larger size is a lie and is not allocated.
+    constexpr zip_uint64_t kBestDeflation = 1032;
+    if (stat.comp_method <= ZIP_CM_DEFLATE && stat.size / kBestDeflation > stat.comp_size) {
+      bad_input("the entry is corrupt: its size is wrong");
+    }
     const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(
         zip_fopen_index(zip_.get(), index, 0), zip_fclose);
     if (!file) bad_input("{}", zip_strerror(zip_.get()));

@@ -1,10 +1,12 @@
 #include "harness/suites/native_format.h"
 
 #include <nlohmann/json.hpp>
+#include <stdexcept>
 
 #include "graph/fail.h"
-#include "graph/limits.h"
+#include "graph/near_misses.h"
 #include "graph/npy.h"
+#include "reports/json_input.h"
 
 namespace assay::harness {
 namespace {
@@ -38,26 +40,11 @@ const Json& member(const Json& object, const std::string& key, Json::value_t typ
   return *value;
 }
 
-/// Copying or printing a value recurses, so its depth is limited before it is built.
-void check_json_depth(std::string_view file) {
-  int depth = 0;
-  bool in_string = false;
-  for (std::size_t i = 0; i < file.size(); ++i) {
-    const char c = file[i];
-    if (c == '"') in_string = !in_string;
-    if (c == '\\') ++i;
-    if (!in_string) depth += (c == '[' || c == '{') - (c == ']' || c == '}');
-    if (depth > kMaxNesting) bad_input("it nests more than {} deep", kMaxNesting);
-  }
-}
-
 Json parse_manifest_json(std::string_view file) {
-  check_json_depth(file);
   try {
-    return Json::parse(file);
-  } catch (const Json::exception& error) {
-    const std::string_view reason = error.what();
-    bad_input("{}", reason.substr(reason.find(' ') + 1));  // Past the library's error number.
+    return reports::parse_json_input(file);
+  } catch (const std::runtime_error& error) {
+    bad_input("{}", error.what());
   }
 }
 
@@ -102,7 +89,9 @@ Tensor load_npy(const Archive& archive, const std::string& name) {
 
 Case load_native_case(const Archive& archive, const CaseFiles& files) {
   Case loaded{.expect_error = files.expect_error, .uncertainty = files.uncertainty};
-  loaded.set_graph(archive.read(files.graph), files.graph);
+  const std::string saved_model = fmt::format("{}/{}", files.graph, kSavedModelFile);
+  loaded.set_graph(archive.read(archive.contains(saved_model) ? saved_model : files.graph),
+                   files.graph);
   for (const auto& [name, file] : files.inputs) {
     loaded.job.feeds.push_back(TensorName::parse(name));
     loaded.job.inputs.push_back(load_npy(archive, file));

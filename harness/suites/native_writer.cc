@@ -88,6 +88,10 @@ std::string zip_in_memory(const SuiteFiles& files) {
 
 }  // namespace
 
+void check_suite_writable(const std::filesystem::path& path) {
+  is_named_zip(path) ? check_writable(path) : check_folder_writable(path);
+}
+
 void write_suite(const SuiteContents& suite, const std::filesystem::path& path) {
   const SuiteFiles files = lay_out_suite(suite);
   if (is_named_zip(path)) return write_file(path, zip_in_memory(files));

@@ -27,6 +27,9 @@ struct SuiteContents {
 /// same contents give the same bytes. Files are numbered, so no name in a case decides a path.
 void write_suite(const SuiteContents& suite, const std::filesystem::path& path);
 
+/// Throws if write_suite() could not write there, so that a long run is not wasted.
+void check_suite_writable(const std::filesystem::path& path);
+
 /// The name for a suite that is to be written to `path`.
 std::string suite_name_for(const std::filesystem::path& path);
 

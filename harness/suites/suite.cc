@@ -6,6 +6,7 @@
 #include <set>
 
 #include "graph/fail.h"
+#include "graph/near_misses.h"
 #include "harness/suites/native_format.h"
 #include "harness/suites/tflite_format.h"
 
@@ -76,7 +77,12 @@ Suite read_suite(const fs::path& path) {
 std::vector<Suite> find_suites(std::span<const fs::path> paths) {
   std::set<fs::path> seen;
   std::vector<fs::path> found;
-  for (const fs::path& path : paths) collect_suite_paths(path, seen, found);
+  for (const fs::path& path : paths) {
+    collect_suite_paths(path, seen, found);
+    // No suite, but reading it gives the error that says so best.
+    if (found.empty() && fs::exists(path / kSavedModelFile))
+      found.push_back(path / kSavedModelFile);
+  }
 
   std::vector<Suite> suites;
   suites.reserve(found.size());

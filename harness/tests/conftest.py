@@ -1,9 +1,15 @@
-"""Runs that the tests of the reports share."""
+"""Suites and runs that the tests share."""
 
 import json
 
 import numpy as np
 import pytest
+
+
+@pytest.fixture
+def files(assay):
+    """A suite of two cases, "a" and "b", that pass."""
+    return assay.suite_files("s", {"a": assay.negation(), "b": assay.negation()})
 
 
 @pytest.fixture

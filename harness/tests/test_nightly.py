@@ -67,6 +67,17 @@ def test_a_slower_night_is_marked_and_becomes_the_baseline(nightly):
     assert "&lt;script&gt;" in page
 
 
+def test_a_night_of_the_first_release_stays_in_the_chart(nightly):
+    released = Path(__file__).with_name("released")
+    night = nightly.dir / "history/2026-01-01T000000.000Z"
+    night.mkdir()
+    shutil.copy(released / "bench.json", night)
+    shutil.copy(released / "results.json", night / "conformance.json")
+    (night / "commit").write_text("0ld1dea\n")
+    assert nightly.run(1_000_000) == 0
+    assert "0ld1dea" in nightly.page()
+
+
 def test_a_night_that_cannot_run_changes_nothing(nightly):
     before = nightly.files()
     assert nightly.run(2_000_000, conformance="missing.zip") == 2

@@ -41,9 +41,9 @@ class Plan::Builder {
       operands_.push_back(&place(step.output(i), choose_block(step, op, i)));
     }
     operands_.push_back(&allocate(op.scratch_bytes));
-    if (std::cmp_greater(layout_.size(), size_limit())) {
-      unsupported("{}: the plan's arena grows to {} bytes, above the size limit of {}",
-                  describe(step), layout_.size(), size_limit());
+    if (std::cmp_greater(layout_.size(), total_size_limit())) {
+      unsupported("{}: the plan's arena grows to {} bytes, above {} times the size limit of {}",
+                  describe(step), layout_.size(), kTotalSizeFactor, size_limit());
     }
 
     for (Block* block : std::span(operands_).subspan(first_address, step.inputs.size())) {

@@ -16,7 +16,7 @@ namespace assay::optimized {
 /// A program with an operator for each step and a place for each tensor.
 class Plan {
  public:
-  /// Throws, before it allocates the arena, if that would be above the size limit.
+  /// Throws, before it allocates the arena, if that would be above total_size_limit().
   Plan(Program program, const Target& target);
 
   /// Takes inputs like the program's feeds. The results last until the next run.

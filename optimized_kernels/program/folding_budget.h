@@ -8,8 +8,9 @@
 
 namespace assay::optimized {
 
-/// Holds the folded constants that one plan keeps, all together, to the size limit. The reference
-/// frees each after its last use, so a graph that it can run may still be too much for a plan.
+/// Holds the folded constants that one plan keeps, all together, to total_size_limit(). The
+/// reference frees each after its last use, so a graph that it can run may still be too much for a
+/// plan.
 class FoldingBudget {
  public:
   /// Notes a constant that the graph itself holds, and that is therefore free to keep.

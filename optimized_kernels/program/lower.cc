@@ -31,6 +31,9 @@ using Fates = std::vector<Fate>;
 
 Fate planned(EdgePtr edge) { return {.is_planned = true, .edge = std::move(edge)}; }
 
+/// Functions that each call the next twice would otherwise fill the memory.
+constexpr std::int64_t kMostInlinedNodes = 200'000;
+
 bool is_identity(std::string_view op) {
   return op == "Identity" || op == "IdentityN" || op == "PlaceholderWithDefault" ||
          op == "PreventGradient" || op == "Snapshot" || op == "StopGradient";
@@ -68,6 +71,7 @@ struct Destination {
   RemainderBuilder remainder;
   FoldingBudget budget;
   std::unordered_map<const Body*, bool> is_stateful;
+  std::int64_t inlined_nodes = 0;
 };
 
 /// Decides the fate of each node of the graph, or of one inlined call.
@@ -209,7 +213,8 @@ class BodyLowering {
 
   std::optional<Fates> inline_call(const Body::Step& step, std::size_t callee, Fates arguments) {
     const Body& body = *step.callees[callee];
-    if (to_.has_state(body)) return std::nullopt;
+    if (to_.has_state(body) || to_.inlined_nodes > kMostInlinedNodes) return std::nullopt;
+    to_.inlined_nodes += std::ssize(body.steps);
     return BodyLowering(to_, body, prefix_ + step.bound.node.name + "/").run(std::move(arguments));
   }
 

@@ -41,6 +41,26 @@ TEST(ControlFlow, ACallIsInlined) {
   g.expect_agreement({y});
 }
 
+TEST(ControlFlow, InliningStopsBeforeItFillsTheMemory) {
+  TestGraph g;
+  const auto call = [](const FunctionName& callee) {
+    return Attributes{{"f", callee}, {"Tout", std::vector{DType::kFloat32}}};
+  };
+  // It makes 2^60 calls, and none adds a step.
+  FunctionName callee{"f"};
+  g.graph.functions["f"] = {
+      .inputs = {{"x", DType::kFloat32}}, .outputs = {{"y", DType::kFloat32}}, .results = {{"x"}}};
+  for (int depth = 0; depth < 60; ++depth) {
+    Function& caller = g.graph.functions[callee.name + "f"] = g.graph.functions["f"];
+    caller.nodes = {{"once", "PartitionedCall", {{"x"}}, {}, call(callee)},
+                    {"twice", "PartitionedCall", {{"once", 0, "output"}}, {}, call(callee)}};
+    caller.results = {{"twice", 0, "output"}};
+    callee.name += "f";
+  }
+  EXPECT_THAT(g.steps({g.op("PartitionedCall", {g.input({3})}, call(callee))}),
+              testing::Contains(testing::StartsWith("reference ")));
+}
+
 TEST(ControlFlow, AFunctionThatManyBranchesShareIsSearchedForStateOnce) {
   TestGraph g;
   const auto either_way = [](const FunctionName& callee) {

@@ -5,12 +5,14 @@
 namespace assay::optimized {
 namespace {
 
-/// The limit has room for two tensors of kBlock floats, but not for three.
+/// The limit has room for kBlock doubles, and the total for kMostBlocks tensors of kBlock floats.
 class SizeLimit : public testing::Test, protected TestGraph {
  protected:
   static constexpr std::int64_t kBlock = 1000;
 
-  SizeLimit() { set_size_limit(10 * kBlock); }
+  static constexpr int kMostBlocks = 2 * kTotalSizeFactor;
+
+  SizeLimit() { set_size_limit(8 * kBlock + 64); }
   ~SizeLimit() override { set_size_limit(kDefaultSizeLimit); }
 
   std::string filled(std::int64_t size) { return op("Fill", {integers({size}), weights({})}); }
@@ -18,9 +20,11 @@ class SizeLimit : public testing::Test, protected TestGraph {
 
 TEST_F(SizeLimit, HoldsForTheArena) {
   const std::string x = input({kBlock});
-  expect_agreement({op("Neg", {x}), op("Abs", {x})});
-  EXPECT_ERROR(runtime({op("Neg", {x}), op("Abs", {x}), op("Exp", {x})}).prepare(inputs),
-               "unsupported: node \"Exp5\" (Exp): the plan's arena grows to 12096 bytes");
+  std::vector<std::string> fetches;
+  for (int i = 0; i < kMostBlocks; ++i) fetches.push_back(op("Neg", {x}));
+  expect_agreement(fetches);
+  fetches.push_back(op("Neg", {x}));
+  EXPECT_ERROR(runtime(fetches).prepare(inputs), "(Neg): the plan's arena grows to 68544 bytes");
 }
 
 TEST_F(SizeLimit, HoldsForEachFoldedConstant) {
@@ -29,16 +33,16 @@ TEST_F(SizeLimit, HoldsForEachFoldedConstant) {
 
 TEST_F(SizeLimit, HoldsForAllTheFoldedConstantsThatAPlanKeeps) {
   std::string y = input({kBlock});
-  for (int i = 0; i < 2; ++i) y = op("Mul", {y, filled(kBlock)});
+  for (int i = 0; i < kMostBlocks; ++i) y = op("Mul", {y, filled(kBlock)});
   expect_agreement({y});
   y = op("Mul", {y, filled(kBlock)});
-  EXPECT_ERROR(runtime({y}).prepare(inputs), "folded constants are above the size limit");
+  EXPECT_ERROR(runtime({y}).prepare(inputs), "folded constants are above 8 times");
 }
 
 TEST_F(SizeLimit, CountsNeitherTheGraphsOwnConstantsNorThoseThatFoldingUsesUp) {
   std::string folded = filled(kBlock);
   std::string y = input({kBlock});
-  for (int i = 0; i < 5; ++i) {
+  for (int i = 0; i < 2 * kMostBlocks; ++i) {
     folded = op("Neg", {folded});
     y = op("Mul", {y, op("Reshape", {weights({1, kBlock}), integers({kBlock})})});
   }

@@ -4,6 +4,9 @@
 
 #include <nlohmann/json.hpp>
 #include <stdexcept>
+#include <unordered_map>
+
+#include "reports/json_input.h"
 
 namespace assay::reports::speed {
 namespace {
@@ -63,7 +66,8 @@ Object write_change(const Change& change) {
           {"p", change.p}};
 }
 
-void read_row(const Object& row, std::vector<Benchmark>& benchmarks) {
+void read_row(const Object& row, std::vector<Benchmark>& benchmarks,
+              std::unordered_map<std::string, std::size_t>& positions) {
   if (row.at("run_type") != "iteration") return;
   const std::string name = row.at("run_name");
   const Repetition repetition{row.at("iterations"), row.at("real_time"), row.at("cpu_time")};
@@ -72,13 +76,9 @@ void read_row(const Object& row, std::vector<Benchmark>& benchmarks) {
     throw std::runtime_error(
         fmt::format("{:?} is not a SUITE/CASE/BACKEND with a positive time in ns", name));
   }
-  auto found = std::find_if(benchmarks.rbegin(), benchmarks.rend(),
-                            [&](const Benchmark& known) { return known.name() == name; });
-  if (found == benchmarks.rend()) {
-    benchmarks.push_back({name.substr(0, slash), name.substr(slash + 1), Status::kPass});
-    found = benchmarks.rbegin();
-  }
-  found->repetitions.push_back(repetition);
+  const auto [position, is_new] = positions.emplace(name, benchmarks.size());
+  if (is_new) benchmarks.push_back({name.substr(0, slash), name.substr(slash + 1), Status::kPass});
+  benchmarks[position->second].repetitions.push_back(repetition);
 }
 
 }  // namespace
@@ -117,7 +117,7 @@ std::string render_session_json(const Session& session) {
 
 Session parse_session_json(std::string_view file) {
   try {
-    const Object root = Object::parse(file);
+    const Object root = parse_json_input(file);
     const Object& context = root.at("context");
     Session session{.conditions = {context.at("host_name"), context.at("cpu_model"),
                                    context.at("num_cpus"), context.at("backend_threads")}};
@@ -125,9 +125,10 @@ Session parse_session_json(std::string_view file) {
       session.backends.push_back(
           {backend.at("name"), backend.at("version"), backend.at("isa"), backend.at("emulated")});
     }
-    for (const Object& row : root.at("benchmarks")) read_row(row, session.benchmarks);
+    std::unordered_map<std::string, std::size_t> positions;
+    for (const Object& row : root.at("benchmarks")) read_row(row, session.benchmarks, positions);
     return session;
-  } catch (const Object::exception& error) {
+  } catch (const std::exception& error) {
     throw std::runtime_error(
         fmt::format("it is not what `assay bench --json` writes: {}", error.what()));
   }

@@ -12,7 +12,9 @@ build_packages=(
   libbenchmark-dev libcli11-dev libfmt-dev libhwy-dev libprotobuf-dev libpugixml-dev libzip-dev
   nlohmann-json3-dev protobuf-compiler zlib1g-dev
 )
-test_packages=(libgmock-dev libgtest-dev python3-numpy python3-pytest)
+test_packages=(libgmock-dev libgtest-dev librapidcheck-dev python3-numpy python3-pytest)
+# For the tests of the package, and of suites that were zipped again or are read in another locale.
+test_packages+=(dpkg-dev file locales zip)
 # Google Benchmark's compare.py, which must read our files.
 test_packages+=(libbenchmark-tools python3-scipy)
 # For the tests of boards and shards, which start their own sshd on loopback.
@@ -65,6 +67,8 @@ packages_of() {
     build) echo "${build_packages[@]}" ;;
     test) echo "${test_packages[@]}" ;;
     proxies) echo llvm-19 ;;
+    scaling) echo python3-numpy time ;;
+    libfuzzer) echo clang libclang-rt-14-dev libomp-14-dev llvm-14 ;;
     lint) echo "${lint_packages[@]}" ;;
     python) echo "${python_packages[@]}" ;;
     opencv) echo libopencv-dnn-dev ;;

@@ -1,0 +1,2 @@
+assay_add_command_tests(.)
+set_property(TEST command/package APPEND PROPERTY LABELS package)

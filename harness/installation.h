@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+// What comes with the program. Each is found from the program's own place, so that an installed
+// tree can be moved.
+namespace assay::harness {
+
+std::filesystem::path own_worker_path();
+
+/// The conformance suite. Throws if it is missing.
+std::filesystem::path own_suite_path();
+
+}  // namespace assay::harness
