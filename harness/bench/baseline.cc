@@ -33,8 +33,7 @@ void Baseline::check_backend(const speed::Session& session, std::size_t case_cou
   speed::require_native(session.backends);
   const std::size_t count = case_count * (session.backends.size() - 1);
   require(speed::can_flag(repetitions, repetitions, count, rule_),
-          "{} repetitions are too few to show a regression among {} benchmarks", repetitions,
-          count);
+          "{} benchmarks are too many to show a regression in one", count);
 }
 
 void Baseline::check_stored(const speed::Session& session, std::span<const Selected> cases,

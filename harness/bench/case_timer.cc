@@ -76,8 +76,9 @@ std::vector<Benchmark> CaseTimer::time_contestants(const Selected& selected,
   for (const BackendSpec& spec : backends) {
     contestants.emplace_back(spec, test, judge, findings.approvals, run_.judge.timeout,
                              timing_.clock);
-    contestants.back().start();
   }
+  // The order in which workers allocate decides whose memory is the faster.
+  for (const std::size_t i : shuffled_indices(contestants.size())) contestants[i].start();
   const double peak = run_rounds(contestants, flops > 0);
 
   std::vector<Benchmark> benchmarks;
@@ -91,6 +92,13 @@ std::vector<Benchmark> CaseTimer::time_contestants(const Selected& selected,
   return benchmarks;
 }
 
+std::vector<std::size_t> CaseTimer::shuffled_indices(std::size_t count) {
+  std::vector<std::size_t> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  std::shuffle(order.begin(), order.end(), order_source_);
+  return order;
+}
+
 double CaseTimer::run_rounds(std::span<Contestant> contestants, bool measure_peak) {
   std::vector<double> run_ns;
   for (Contestant& contestant : contestants) {
@@ -99,14 +107,11 @@ double CaseTimer::run_rounds(std::span<Contestant> contestants, bool measure_pea
   const double fastest_ns = *std::min_element(run_ns.begin(), run_ns.end());
   const bool lets_threads_settle = run_.threads > 1 && contestants.size() > 1;
 
-  std::vector<std::size_t> order(contestants.size());
-  std::iota(order.begin(), order.end(), 0);
   double core_peak = 0;
   for (int round = 0; round < timing_.repetitions; ++round) {
     if (measure_peak) core_peak = std::max(core_peak, measure_core_peak(timing_.clock));
     // A fixed order could fall in step with something periodic.
-    std::shuffle(order.begin(), order.end(), order_source_);
-    for (const std::size_t i : order) {
+    for (const std::size_t i : shuffled_indices(contestants.size())) {
       if (contestants[i].is_out()) continue;
       if (fastest_ns < kLongRunNs || run_.threads > 1) contestants[i].run_untimed();
       contestants[i].add_repetition(

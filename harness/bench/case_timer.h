@@ -31,6 +31,7 @@ class CaseTimer {
  private:
   std::vector<reports::speed::Benchmark> time_contestants(const Selected& selected,
                                                           std::span<const BackendSpec> backends);
+  std::vector<std::size_t> shuffled_indices(std::size_t count);
   /// Returns the FMA peak that it measured between the rounds, if asked to.
   double run_rounds(std::span<Contestant> contestants, bool measure_peak);
 

@@ -169,12 +169,13 @@ def test_baselines_that_would_mislead_are_refused(assay, suite):
     (assay.folder / "far.json").write_text(json.dumps(report))
     assert "the machine was elsewhere" in refusal("--baseline", "far.json")
     assert "is not what" in refusal("--baseline", suite)
+    bench(assay, suite, "--backend", "optimized", "--repetitions", 1, to="once.json")
+    assert "too few" in refusal("--baseline", "once.json", "--repetitions", 1)
     assert "cannot read" in refusal("--baseline", "missing.json")
 
     against = ["--backend", "optimized", "--baseline-backend", "old"]
     assert "no backend of this run" in refusal(*against)
     worker = f"--worker=old={shlex.quote(str(assay.bin / 'assay-worker'))}"
-    assert "too few" in refusal(*against, worker, "--repetitions", 1)
     assert "emulated" in refusal(*against, f"{worker} # qemu-aarch64")
 
 

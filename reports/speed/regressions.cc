@@ -13,6 +13,11 @@
 namespace assay::reports::speed {
 namespace {
 
+constexpr int kRetrialsToClear = 3;
+constexpr int kRetrialsToFlag = 5;
+/// Testing after each of many retrials gives luck about this many chances, not one.
+constexpr double kCostOfRepeatedTests = 4;
+
 std::vector<double> log_ratios(const Trial& trial) {
   std::vector<double> ratios(trial.candidate.size());
   for (std::size_t i = 0; i < ratios.size(); ++i) {
@@ -29,11 +34,8 @@ class Evidence {
   void add(const Trial& trial) {
     ratios_.push_back(rule_.paired ? std::exp(median(log_ratios(trial)))
                                    : median(trial.candidate) / median(trial.baseline));
-    if (!rule_.paired)
-      pooled_.baseline.clear();  // A stored baseline comes back the same each time.
-    pooled_.baseline.insert(pooled_.baseline.end(), trial.baseline.begin(), trial.baseline.end());
-    pooled_.candidate.insert(pooled_.candidate.end(), trial.candidate.begin(),
-                             trial.candidate.end());
+    last_ = trial;
+    candidate_times_.insert(candidate_times_.end(), trial.candidate.begin(), trial.candidate.end());
   }
 
   double ratio() const { return median(ratios_); }
@@ -45,23 +47,31 @@ class Evidence {
 
  private:
   double uncorrected_p() const {
-    if (rule_.paired) return signed_rank_p(log_ratios(pooled_));
-    // A stored baseline may have been lucky, and no retrial can show that. So here the test must
-    // find the minimum effect exceeded, where otherwise any slowdown will do.
-    std::vector<double> tolerated = pooled_.baseline;
-    for (double& time : tolerated) time *= 1 + rule_.minimum_effect;
-    return rank_sum_p(tolerated, pooled_.candidate);
+    if (!rule_.paired) {
+      // A stored baseline may have been lucky, and no retrial can show that. So here the test must
+      // find the minimum effect exceeded, where otherwise any slowdown will do.
+      std::vector<double> tolerated = last_.baseline;
+      for (double& time : tolerated) time *= 1 + rule_.minimum_effect;
+      return rank_sum_p(tolerated, candidate_times_);
+    }
+    if (ratios_.size() == 1) return signed_rank_p(log_ratios(last_));
+    // Where its memory lies can slow a process by half for its whole life. So its rounds are not
+    // independent, and each pair of processes counts once.
+    std::vector<double> logarithms = ratios_;
+    for (double& ratio : logarithms) ratio = std::log(ratio);
+    return kCostOfRepeatedTests * signed_rank_p(logarithms);
   }
 
   RegressionRule rule_;
   std::vector<double> ratios_;
-  Trial pooled_;
+  std::vector<double> candidate_times_;
+  Trial last_;
 };
 
 struct Suspect {
   std::size_t index;
   Evidence evidence;
-  bool is_cleared = false;
+  bool is_settled = false;
 };
 
 /// The bar is low, since a slowdown that is missed here is missed for good.
@@ -87,25 +97,22 @@ std::vector<Change> find_regressions(std::span<const Trial> trials, const Retry&
   }
 
   // The suspects take turns, so that one burst of noise does not cover all the retrials of one.
-  for (int retrial = 1; retrial <= rule.retrials; ++retrial) {
+  for (int retrial = 1; retrial <= rule.retrials(); ++retrial) {
     for (Suspect& suspect : suspects) {
-      if (suspect.is_cleared) continue;
+      if (suspect.is_settled) continue;
       const std::optional<Trial> trial = retry(suspect.index);
-      suspect.is_cleared = !trial;
+      suspect.is_settled = !trial;
       if (!trial) continue;
       suspect.evidence.add(*trial);
       Change& change = changes[suspect.index];
       change.ratio = suspect.evidence.ratio();
       change.p = suspect.evidence.p(trials.size());
-      suspect.is_cleared = retrial > 1 && !looks_slower(change.ratio, rule);
-    }
-  }
-
-  for (const Suspect& suspect : suspects) {
-    Change& change = changes[suspect.index];
-    if (!suspect.is_cleared && change.ratio >= 1 + rule.minimum_effect &&
-        change.p <= rule.significance) {
-      change.verdict = Change::Verdict::kRegression;
+      if (retrial >= kRetrialsToFlag && change.ratio >= 1 + rule.minimum_effect &&
+          change.p <= rule.significance) {
+        change.verdict = Change::Verdict::kRegression;
+      }
+      suspect.is_settled = change.verdict == Change::Verdict::kRegression ||
+                           (retrial >= kRetrialsToClear && !looks_slower(change.ratio, rule));
     }
   }
   return changes;
@@ -118,7 +125,7 @@ bool can_flag(std::size_t baseline_repetitions, std::size_t repetitions,
   std::iota(clearest.baseline.begin(), clearest.baseline.end(), 1.0);
   Evidence evidence(rule);
   double time = clearest.baseline.back() * (1 + rule.minimum_effect);
-  for (int retrial = 0; retrial < rule.retrials; ++retrial) {
+  for (int retrial = 0; retrial < rule.retrials(); ++retrial) {
     for (double& candidate : clearest.candidate) candidate = time += std::numbers::sqrt2;
     evidence.add(clearest);
   }

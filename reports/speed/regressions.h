@@ -24,9 +24,9 @@ struct RegressionRule {
   double minimum_effect = 0.05;
   /// The chance of a false alarm that the rank test allows, over all benchmarks together.
   double significance = 0.05;
-  /// How often a suspect is measured again. A process can be unlucky for its whole life, in where
-  /// its memory lies, so one more measurement would not do.
-  int retrials = 5;
+
+  /// How often a suspect is measured again, at most.
+  int retrials() const { return paired ? 30 : 5; }
 };
 
 /// Measures the trial of that index again, in new processes. Gives nullopt if that fails.

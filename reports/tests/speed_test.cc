@@ -44,8 +44,8 @@ TEST(SpeedStatistics, EqualTimesAreNoEvidence) {
 struct NoisyMachine {
   Trial measure(std::size_t index) {
     Trial trial{.name = std::to_string(index)};
-    const double baseline_luck = factor(0.015);
-    const double candidate_luck = factor(0.015) * (index == 7 ? slowdown : 1);
+    const double baseline_luck = factor(luck);
+    const double candidate_luck = factor(luck) * (index == 7 ? slowdown : 1);
     for (int round = 0; round < 20; ++round) {
       const double speed = factor(drift);
       trial.baseline.push_back(speed * baseline_luck * jitter());
@@ -74,6 +74,7 @@ struct NoisyMachine {
 
   double drift;
   double slowdown;
+  double luck = 0.015;
   std::mt19937 engine{1};
 };
 
@@ -82,6 +83,13 @@ TEST(Regressions, PairedRoundsRaiseNoAlarmHoweverTheMachineDrifts) {
   for (int night = 0; night < 40; ++night) {
     EXPECT_THAT(machine.regressions({.paired = true}), IsEmpty());
   }
+}
+
+TEST(Regressions, ProcessesThatAreLuckyForLifeSeldomRaiseAnAlarm) {
+  NoisyMachine machine{.drift = 0.3, .slowdown = 1, .luck = 0.2};
+  int alarms = 0;
+  for (int night = 0; night < 40; ++night) alarms += !machine.regressions({.paired = true}).empty();
+  EXPECT_LE(alarms, 2);
 }
 
 TEST(Regressions, PairedRoundsFindTenPercentUnderThatDrift) {
@@ -124,10 +132,10 @@ TEST(Regressions, ASuspectIsJudgedOnItsRetrials) {
   using enum Change::Verdict;
   EXPECT_EQ(verdict_on(0.5, {}), kNoSlower);
   EXPECT_EQ(verdict_on(1.01, {}), kNoSlower);
-  EXPECT_EQ(verdict_on(3, {1, 1}), kUnconfirmed);
-  EXPECT_EQ(verdict_on(3, {3, 1, 1}), kUnconfirmed);
-  EXPECT_EQ(verdict_on(1.04, {1.04, 1.04, 1.04, 1.04, 1.04}), kUnconfirmed);
-  EXPECT_EQ(verdict_on(1.03, {1, 1.1, 1.1, 1.1, 1.1}), kRegression);
+  EXPECT_EQ(verdict_on(3, {1, 1, 1}), kUnconfirmed);
+  EXPECT_EQ(verdict_on(3, {3, 3, 1, 1, 1}), kUnconfirmed);
+  EXPECT_EQ(verdict_on(1.04, Times(30, 1.04)), kUnconfirmed);
+  EXPECT_EQ(verdict_on(1.03, {0.99, 1.1, 1.11, 1.12, 1.13, 1.14, 1.15, 1.16}), kRegression);
 }
 
 TEST(Regressions, ASuspectThatCannotBeMeasuredAgainIsNotFlagged) {
@@ -137,16 +145,19 @@ TEST(Regressions, ASuspectThatCannotBeMeasuredAgainIsNotFlagged) {
 }
 
 TEST(Regressions, MoreBenchmarksNeedMoreEvidence) {
-  const auto verdict_among = [](std::size_t count) {
+  const auto retrials_among = [](std::size_t count) {
     std::vector<Trial> trials(count, steady_trial(1, 1));
     trials[0] = steady_trial(2, 1);
-    const auto retry = [&](std::size_t) { return trials[0]; };
-    return find_regressions(trials, retry, {.paired = true}).at(0).verdict;
+    int retrials = 0;
+    const auto retry = [&](std::size_t) { return steady_trial(2 + 0.01 * ++retrials, 1); };
+    EXPECT_EQ(find_regressions(trials, retry, {.paired = true}).at(0).verdict,
+              Change::Verdict::kRegression);
+    return retrials;
   };
-  EXPECT_EQ(verdict_among(1), Change::Verdict::kRegression);
-  EXPECT_EQ(verdict_among(30), Change::Verdict::kUnconfirmed);
-  EXPECT_TRUE(can_flag(1, 1, 1, {.paired = true}));
-  EXPECT_FALSE(can_flag(1, 1, 30, {.paired = true}));
+  EXPECT_EQ(retrials_among(1), 7);
+  EXPECT_EQ(retrials_among(30), 15);
+  EXPECT_TRUE(can_flag(1, 1, 5000, {.paired = true}));
+  EXPECT_FALSE(can_flag(10, 10, 1'000'000, {.paired = true}));
   EXPECT_FALSE(can_flag(2, 10, 30, {}));
   EXPECT_TRUE(can_flag(10, 10, 5000, {}));
 }
