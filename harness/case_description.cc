@@ -3,6 +3,7 @@
 #include "graph/convert.h"
 #include "graph/fail.h"
 #include "graph/text.h"
+#include "harness/node_text.h"
 #include "optimized_kernels/runtime.h"
 #include "reports/text.h"
 
@@ -44,17 +45,6 @@ Lines format_plan(const Case& test) {
 }
 
 }  // namespace
-
-std::string format_node(const Node& node) {
-  Lines inputs;
-  for (const TensorName& input : node.inputs) inputs.push_back(to_string(input));
-  for (const std::string& control : node.control_inputs) inputs.push_back("^" + control);
-  std::string text = fmt::format("{} = {}({})", node.name, node.op, fmt::join(inputs, ", "));
-  for (const auto& [name, value] : node.attributes) {
-    if (!name.starts_with('_')) text += fmt::format(" {}={}", name, format_attribute(value));
-  }
-  return text;
-}
 
 std::string describe_case(const Selected& selected) {
   const Case test = load_case(selected);

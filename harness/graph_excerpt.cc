@@ -1,9 +1,11 @@
 #include "harness/graph_excerpt.h"
 
+#include <algorithm>
 #include <set>
 #include <unordered_map>
 
 #include "graph/fail.h"
+#include "harness/node_text.h"
 
 namespace assay::harness {
 namespace {
@@ -33,18 +35,12 @@ std::vector<const Node*> walk_from_fetches(const Case& test) {
 }
 
 reports::GraphNode excerpt_node(const Node& node) {
-  reports::GraphNode excerpt{.name = node.name, .op = node.op};
-  for (const TensorName& input : node.inputs) excerpt.inputs.push_back(to_string(input));
-  for (const std::string& control : node.control_inputs) excerpt.inputs.push_back("^" + control);
+  reports::GraphNode excerpt{.name = node.name, .op = node.op, .inputs = list_inputs(node)};
   if (excerpt.inputs.size() > kMostExcerptInputs) {
     excerpt.inputs.resize(kMostExcerptInputs);
     excerpt.inputs.emplace_back("...");
   }
-  std::string& text = excerpt.attributes;
-  for (const auto& [name, value] : node.attributes) {
-    if (name.starts_with('_')) continue;
-    text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, format_attribute(value));
-  }
+  std::string& text = excerpt.attributes = format_attributes(node);
   if (text.size() > kMostAttributeBytes) text = text.substr(0, kMostAttributeBytes) + "...";
   return excerpt;
 }

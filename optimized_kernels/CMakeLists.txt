@@ -13,6 +13,11 @@ set_property(SOURCE ${kernels} PROPERTY COMPILE_OPTIONS -O2 -ffp-contract=off)
 # GCC would put off each chain of sums until its use, and spill what the chain reads.
 set_property(SOURCE ${kernels} APPEND PROPERTY COMPILE_OPTIONS
                                                $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)
+if(ASSAY_LIBFUZZER)
+  # With more than ASan's calls in these unrolled loops, Clang takes over seven minutes on the file.
+  set_property(SOURCE ${kernels} APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link,undefined
+                                                 -fsanitize-address-outline-instrumentation)
+endif()
 
 if(ASSAY_DISPATCHES_AT_RUN_TIME)
   target_link_libraries(assay_optimized_kernels PRIVATE hwy::hwy)

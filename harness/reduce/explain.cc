@@ -2,7 +2,7 @@
 
 #include "graph/convert.h"
 #include "graph/text.h"
-#include "harness/case_description.h"
+#include "harness/node_text.h"
 #include "harness/recording.h"
 #include "reports/text.h"
 

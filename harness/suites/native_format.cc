@@ -128,10 +128,9 @@ CaseEntry read_case_entry(const Json& json, std::size_t position) {
 }
 
 void read_suite_fields(const Json& manifest, Suite& suite) {
-  const auto format =
-      member(manifest, "format", Json::value_t::number_unsigned).get<std::uint64_t>();
-  if (format != kSuiteFormat) {
-    bad_input("it has format {}, but this version of Assay reads only format {}", format,
+  if (!manifest.contains("format")) bad_input("\"format\" is missing");
+  if (const Json& format = manifest["format"]; format != kSuiteFormat) {
+    bad_input("it has format {:.40}, but this version of Assay reads only format {}", format.dump(),
               kSuiteFormat);
   }
   suite.name = member(manifest, "suite", Json::value_t::string);

@@ -43,12 +43,13 @@ def test_format_1_does_not_cast_an_input(assay):
     ("manifest", "cause"),
     [
         ('{"format": 2, "suite": "s", "cases": []}', "format 2"),
+        ('{"format": "1", "suite": "s", "cases": []}', 'format "1", but'),
         ('{"format": 1, "suite": "a/b", "cases": []}', "cannot name a suite"),
         ('{"format": 1, "suite": "s", "cases": [{"name": "a"}, {"name": "a"}]}', "two cases"),
         ('{"format": 1,', "manifest.json: parse error"),
         ("[" * 100_000, "nests more than"),
     ],
-    ids=["newer", "slash", "twins", "truncated", "deep"],
+    ids=["newer", "quoted", "slash", "twins", "truncated", "deep"],
 )
 def test_an_unreadable_manifest_exits_2(assay, manifest, cause):
     run = assay.run(assay.write_zip("s.zip", {"manifest.json": manifest}))

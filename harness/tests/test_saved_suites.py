@@ -24,8 +24,9 @@ def as_windows_text(contents):
         lambda files: {name.replace("/", "\\"): contents for name, contents in files.items()},
         lambda files: {f"./{name}": contents for name, contents in files.items()},
         lambda files: {name: as_windows_text(contents) for name, contents in files.items()},
+        lambda files: files | {"manifest.json": files["manifest.json"].replace(": 1,", ": 1.0,")},
     ],
-    ids=["finder", "backslashes", "dot", "windows_text"],
+    ids=["finder", "backslashes", "dot", "windows_text", "format_with_a_point"],
 )
 def test_a_suite_that_was_saved_again_still_passes(assay, files, resave):
     assay.write_zip("Prüfung 1.ZIP", resave(files))

@@ -64,7 +64,7 @@ function listItem(row) {
     html("span", { class: "name mono" }, quiet(`${row.suite}/`), row.name),
     html("span", { class: "where quiet" }, joinPresent([
       row.isExpected && "as expected", row.backend, row.time !== null && formatDuration(row.time)])),
-    row.message && html("span", { class: "message quiet" }, row.message)));
+    row.message && html("span", { class: "message quiet" }, row.message.replaceAll("\n", " · "))));
 }
 
 function showList(run, filters) {
