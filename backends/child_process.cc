@@ -48,6 +48,8 @@ pid_t spawn_shell(const std::string& command, std::array<int, 3> streams, pid_t 
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   require(error == 0, "cannot start a shell: {}", std::strerror(error));
+  // Under an emulator, posix_spawn may return before the child has made its group.
+  setpgid(child, group);
   return child;
 }
 
