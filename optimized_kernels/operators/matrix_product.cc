@@ -16,11 +16,6 @@ constexpr std::int64_t kMostBlockColumns = 512;
 // than this, it matters more that each thread reads only part of B.
 constexpr std::int64_t kFewestRowsPerThread = 48;
 
-/// Where part `index` starts, when `count` things are cut into `parts` that differ by at most one.
-std::int64_t part_start(std::int64_t count, std::int64_t parts, std::int64_t index) {
-  return count * index / parts;
-}
-
 }  // namespace
 
 MatrixProduct::MatrixProduct(const Step& step, const Target& target, ProductLayout layout,

@@ -33,8 +33,8 @@ void deal_items(int threads, int shares, std::int64_t count, const void* context
   shares = std::min(shares, kMostShares);
   std::array<Hand, kMostShares> hands;
   for (int share = 0; share < shares; ++share) {
-    const std::int64_t begin = count * share / shares;
-    const std::int64_t end = count * (share + 1) / shares;
+    const std::int64_t begin = part_start(count, shares, share);
+    const std::int64_t end = part_start(count, shares, share + 1);
     hands[share] = {.left = end - begin, .front = begin, .back = end};
   }
   const auto play = [&](int share) {

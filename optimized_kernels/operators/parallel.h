@@ -10,6 +10,11 @@ namespace assay::optimized {
 /// A loop is cut into about this many pieces for each thread, so that a slow one can be relieved.
 inline constexpr int kPiecesPerThread = 4;
 
+/// Where part `index` starts, when `count` things are cut into `parts` that differ by at most one.
+constexpr std::int64_t part_start(std::int64_t count, std::int64_t parts, std::int64_t index) {
+  return count * index / parts;
+}
+
 /// Each of the `shares` <= `threads` takes its own run of the items from the front, and then the
 /// others' from the back. That keeps a thread on the data that it has in its cache, yet none waits
 /// for a core that is slower or busier.
@@ -47,7 +52,7 @@ void parallel_for(int threads, std::int64_t count, std::int64_t cost, const Work
   if (shares <= 1) return work(0, count);
   const std::int64_t pieces = std::min<std::int64_t>(count, shares * kPiecesPerThread);
   parallel_for_each(threads, pieces, count * cost / pieces + 1, [&](std::int64_t piece) {
-    work(count * piece / pieces, count * (piece + 1) / pieces);
+    work(part_start(count, pieces, piece), part_start(count, pieces, piece + 1));
   });
 }
 

@@ -42,8 +42,8 @@ void StreamedDepthwise::operator()(const Buffers& buffers) const {
   }
   const std::int64_t pieces = std::min<std::int64_t>(bands_, threads_ * kPiecesPerThread);
   parallel_for_shares(threads_, pieces, bands_ * row_size_, [&](std::int64_t piece, int share) {
-    run_bands(bands_ * piece / pieces, bands_ * (piece + 1) / pieces, source, ring_of(share),
-              buffers);
+    run_bands(part_start(bands_, pieces, piece), part_start(bands_, pieces, piece + 1), source,
+              ring_of(share), buffers);
   });
 }
 

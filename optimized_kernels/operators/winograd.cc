@@ -135,8 +135,8 @@ bool WinogradConvolution::operator()(const Buffers& buffers) const {
     if (!finite) return;
     float* transformed = buffers.scratch_at(scratch_offset_) +
                          worker * positions_ * (transformed_stride_ + products_stride_);
-    const std::int64_t first = tiles_ * index / blocks_;
-    const Block block{first, tiles_ * (index + 1) / blocks_ - first, transformed,
+    const std::int64_t first = part_start(tiles_, blocks_, index);
+    const Block block{first, part_start(tiles_, blocks_, index + 1) - first, transformed,
                       transformed + positions_ * transformed_stride_};
     if (!run_block(block, workers_ == 1 ? target_.threads : 1, buffers)) finite = false;
   };
