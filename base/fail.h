@@ -68,3 +68,24 @@ struct fmt::formatter<T, char> : fmt::formatter<std::string> {
     return formatter<std::string>::format(to_string(value), context);
   }
 };
+
+// From fmt 11 on, join() is in a header that would also print a Shape as any other range.
+#if FMT_VERSION >= 110000
+#include <fmt/ranges.h>
+
+template <assay::Printable T>
+struct fmt::is_range<T, char> : std::false_type {};
+#endif
+
+// fmt 12 deprecates a format string's conversion to its text.
+#if FMT_VERSION >= 120000
+namespace assay {
+
+template <class... Args>
+[[noreturn]] void throw_error(Error::Kind kind, fmt::fstring<Args...> format,
+                              fmt::format_args arguments) {
+  throw_error(kind, format.get(), arguments);
+}
+
+}  // namespace assay
+#endif

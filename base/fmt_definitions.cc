@@ -3,13 +3,18 @@
 
 #include <fmt/format-inl.h>
 
-namespace fmt::detail {
+namespace fmt {
 
-template dragonbox::decimal_fp<float> dragonbox::to_decimal(float) noexcept;
-template dragonbox::decimal_fp<double> dragonbox::to_decimal(double) noexcept;
+// Which of the two namespaces has locale_ref depends on the version.
+using namespace detail;
+
+template dragonbox::decimal_fp<float> detail::dragonbox::to_decimal(float) noexcept;
+template dragonbox::decimal_fp<double> detail::dragonbox::to_decimal(double) noexcept;
+#if FMT_VERSION < 120000
 template locale_ref::locale_ref(const std::locale&);
+#endif
 template std::locale locale_ref::get<std::locale>() const;
-template thousands_sep_result<char> thousands_sep_impl<char>(locale_ref);
-template char decimal_point_impl<char>(locale_ref);
+template thousands_sep_result<char> detail::thousands_sep_impl<char>(locale_ref);
+template char detail::decimal_point_impl<char>(locale_ref);
 
-}  // namespace fmt::detail
+}  // namespace fmt

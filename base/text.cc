@@ -1,6 +1,9 @@
 #include "base/text.h"
 
 #include <algorithm>
+#include <cctype>
+#include <numeric>
+#include <utility>
 
 namespace assay {
 
@@ -24,6 +27,20 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 std::string_view without_byte_order_mark(std::string_view file) {
   constexpr std::string_view kMark = "\xef\xbb\xbf";
   return file.starts_with(kMark) ? file.substr(kMark.size()) : file;
+}
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const unsigned char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j < row.size(); ++j) {
+      const auto other = static_cast<unsigned char>(b[j - 1]);
+      const std::size_t replaced = diagonal + (std::tolower(letter) != std::tolower(other));
+      diagonal = std::exchange(row[j], std::min({replaced, row[j] + 1, row[j - 1] + 1}));
+    }
+  }
+  return row.back();
 }
 
 }  // namespace assay

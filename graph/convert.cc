@@ -6,6 +6,7 @@
 
 #include "base/fail.h"
 #include "graph/float_format.h"
+#include "graph/quantized_dtypes.h"
 
 namespace assay {
 namespace {
@@ -78,10 +79,20 @@ Tensor widen_losslessly(const Tensor& tensor) {
   return wide;
 }
 
+/// The same elements, as a quantized dtype or as the integer that one is stored as.
+Tensor relabelled(Tensor tensor, DType dtype) {
+  const auto owner = std::make_shared<Tensor>(std::move(tensor));
+  return Tensor::over(dtype, owner->shape(), {owner, owner->bytes()});
+}
+
 }  // namespace
 
 Tensor convert(const Tensor& tensor, DType dtype) {
   if (tensor.dtype() == dtype) return tensor;
+  if (kQuantized.has(dtype)) return relabelled(convert(tensor, unquantized(dtype)), dtype);
+  if (kQuantized.has(tensor.dtype())) {
+    return convert(relabelled(tensor, unquantized(tensor.dtype())), dtype);
+  }
   // Going through four wide types takes 75 loops, where every pair would take 225.
   Tensor wide = widen_losslessly(tensor);
   if (wide.dtype() == dtype) return wide;
@@ -113,6 +124,9 @@ std::vector<double> magnitudes(const Tensor& tensor) {
 std::string format_element(const Tensor& tensor, std::int64_t offset) {
   if (tensor.dtype() == DType::kString) {
     return fmt::format("{:?}", tensor.data<std::string>()[offset]);
+  }
+  if (kQuantized.has(tensor.dtype())) {
+    return format_element(convert(tensor, unquantized(tensor.dtype())), offset);
   }
   std::string text;
   visit_element_type(tensor.dtype(), [&]<class T>(T) {

@@ -1,6 +1,7 @@
 #include "graph/dtype.h"
 
 #include "base/fail.h"
+#include "graph/quantized_dtypes.h"
 
 namespace assay {
 namespace {
@@ -30,11 +31,11 @@ constexpr DTypeInfo kDTypeInfos[] = {
     {DType::kString, "string", sizeof(std::string)},
     {DType::kResource, "resource", 0},
     {DType::kVariant, "variant", 0},
-    {DType{11}, "qint8", 0},
-    {DType{12}, "quint8", 0},
-    {DType{13}, "qint32", 0},
-    {DType{15}, "qint16", 0},
-    {DType{16}, "quint16", 0},
+    {kQInt8, "qint8", 1},
+    {kQUInt8, "quint8", 1},
+    {kQInt16, "qint16", 2},
+    {kQUInt16, "quint16", 2},
+    {kQInt32, "qint32", 4},
 };
 
 }  // namespace

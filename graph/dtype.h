@@ -11,7 +11,7 @@
 namespace assay {
 
 /// An element type, numbered as in TensorFlow's DataType. A graph may name others, such as the
-/// quantized ones; no tensor holds them.
+/// quantized ones, which stay inside it.
 enum class DType {
   kInvalid = 0,
   kFloat32 = 1,
@@ -74,7 +74,7 @@ inline constexpr DTypeSet kIntegers = kSigned | kUnsigned;
 inline constexpr DTypeSet kInexact = kFloats | kComplexes;
 inline constexpr DTypeSet kReals = kFloats | kIntegers;
 inline constexpr DTypeSet kNumbers = kReals | kComplexes;
-/// Every dtype that a tensor can hold.
+/// Every dtype that can be fed or fetched.
 inline constexpr DTypeSet kAnyType = kNumbers | DType::kBool | DType::kString;
 
 using Complex = std::complex<double>;

@@ -1,27 +1,14 @@
 #include "graph/prune.h"
 
-#include <numeric>
 #include <set>
 #include <unordered_map>
 #include <utility>
 
 #include "base/fail.h"
+#include "base/text.h"
 
 namespace assay {
 namespace {
-
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t j = 1; j < row.size(); ++j) {
-      const std::size_t replaced = diagonal + (std::tolower(letter) != std::tolower(b[j - 1]));
-      diagonal = std::exchange(row[j], std::min({replaced, row[j] + 1, row[j - 1] + 1}));
-    }
-  }
-  return row.back();
-}
 
 [[noreturn]] void throw_unknown_node(std::span<const Node> nodes, std::string_view name) {
   constexpr std::size_t kMostHints = 3;

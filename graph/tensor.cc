@@ -4,15 +4,20 @@
 
 #include "base/fail.h"
 #include "base/limits.h"
+#include "graph/tensor_budget.h"
 
 namespace assay {
 namespace {
 
 std::shared_ptr<void> allocate_zeros(DType dtype, std::int64_t count, std::size_t bytes) {
-  if (dtype == DType::kString) return std::make_shared<std::string[]>(count);
+  TensorBudget::Charge charge(bytes);
+  if (dtype == DType::kString) {
+    return {new std::string[count],
+            [charge = std::move(charge)](std::string* strings) { delete[] strings; }};
+  }
   void* memory = std::calloc(std::max<std::size_t>(bytes, 1), 1);
   if (memory == nullptr) throw_out_of_memory(fmt::format("a tensor of {} bytes", bytes));
-  return {memory, std::free};
+  return {memory, [charge = std::move(charge)](void* elements) { std::free(elements); }};
 }
 
 }  // namespace

@@ -1,11 +1,14 @@
 #include "formats/graphdef/attribute_proto.h"
 
+#include <google/protobuf/io/coded_stream.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "base/fail.h"
 #include "base/limits.h"
 #include "graph/convert.h"
+#include "graph/quantized_dtypes.h"
 
 namespace assay {
 namespace {
@@ -53,12 +56,39 @@ Tensor read_listed_values(const proto::Tensor& stored, DType dtype) {
   }
 }
 
+/// Each string's length as a varint, and then the bytes of them all.
+Tensor unpack_strings(const Shape& shape, std::string_view content) {
+  const auto count = static_cast<std::size_t>(shape.element_count());
+  if (content.size() < count) bad_input("tensor_content is too short for {} strings", count);
+  google::protobuf::io::CodedInputStream input(
+      reinterpret_cast<const std::uint8_t*>(content.data()), static_cast<int>(content.size()));
+  std::vector<std::uint32_t> lengths(count);
+  std::uint64_t total = 0;
+  for (std::uint32_t& length : lengths) {
+    if (!input.ReadVarint32(&length)) bad_input("tensor_content ends inside a string's length");
+    total += length;
+  }
+  content.remove_prefix(input.CurrentPosition());
+  if (total != content.size()) {
+    bad_input("the strings in tensor_content take {} bytes, but there are {}", total,
+              content.size());
+  }
+  Tensor tensor(DType::kString, shape);
+  for (std::size_t i = 0; i < count; ++i) {
+    tensor.data<std::string>()[i] = content.substr(0, lengths[i]);
+    content.remove_prefix(lengths[i]);
+  }
+  return tensor;
+}
+
 Tensor read_tensor(const proto::Tensor& stored) {
   const DType dtype = from_proto(stored.dtype());
   const PartialShape shape = read_shape(stored.tensor_shape());
   if (!shape) bad_input("a tensor's rank cannot be unknown");
-  if (!stored.tensor_content().empty()) {
-    return Tensor::from_bytes(dtype, *shape, stored.tensor_content());
+  const std::string_view content = stored.tensor_content();
+  if (!content.empty() && shape->element_count() > 0) {
+    return dtype == DType::kString ? unpack_strings(*shape, content)
+                                   : Tensor::from_bytes(dtype, *shape, content);
   }
   if (dtype == DType::kString && unpacked_bytes(stored) > static_cast<double>(size_limit())) {
     bad_input("the text of a {} tensor is above the size limit of {} bytes",
@@ -169,12 +199,12 @@ struct AttributeWriter {
 
 DType from_proto(proto::DataType dtype) {
   // A reference type is its base type plus 100.
-  return DType{dtype % 100};
+  return DType{dtype > 100 && dtype < 200 ? dtype - 100 : dtype};
 }
 
 double unpacked_bytes(const proto::Tensor& stored) {
   const DType dtype = from_proto(stored.dtype());
-  if (!kAnyType.has(dtype)) return 0;
+  if (!kStorable.has(dtype)) return 0;
   double count = 1;
   for (const auto& dim : stored.tensor_shape().dim()) {
     if (dim.size() <= 0) return 0;

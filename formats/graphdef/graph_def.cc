@@ -1,5 +1,6 @@
 #include "formats/graphdef/graph_def.h"
 
+#include <algorithm>
 #include <map>
 
 #include "base/fail.h"
@@ -40,7 +41,7 @@ Function read_function(proto::FunctionDef& stored) {
     function.inputs.push_back({input.name(), from_proto(input.type())});
   }
   std::map<std::string_view, std::string_view> results;
-  for (const auto& result : stored.ret()) results.emplace(result.key(), result.value());
+  for (const auto& result : stored.ret()) results[result.key()] = result.value();
   for (const auto& output : stored.signature().output_arg()) {
     const auto result = results.find(output.name());
     if (result == results.end()) {
@@ -96,6 +97,20 @@ void write_function(const std::string& name, const Function& function, proto::Fu
   write_nodes(function.nodes, *stored.mutable_node_def());
 }
 
+/// Refuses what the TensorFlow that Assay follows would.
+void check_versions(const proto::GraphDef::Versions& versions) {
+  constexpr int kOurs = Graph::kCurrentProducer;
+  if (versions.producer() < 0)
+    bad_input("the producer version {} is negative", versions.producer());
+  if (versions.min_consumer() > kOurs) {
+    bad_input("the graph's min_consumer is {}, but Assay reads GraphDef version {}",
+              versions.min_consumer(), kOurs);
+  }
+  if (std::ranges::count(versions.bad_consumers(), kOurs) > 0) {
+    bad_input("the graph's bad_consumers list {}, the GraphDef version that Assay reads", kOurs);
+  }
+}
+
 proto::GraphDef parse_stored_graph(std::string_view file, Encoding encoding) {
   reject_other_models(file);
   check_node_count(file, encoding);
@@ -112,6 +127,7 @@ Encoding encoding_of(std::string_view file_name) {
 
 Graph parse_graph_def(std::string_view file, Encoding encoding) {
   proto::GraphDef stored = parse_stored_graph(file, encoding);
+  check_versions(stored.versions());
   check_constant_bytes(stored);
   Graph graph{.nodes = read_nodes(*stored.mutable_node()),
               .producer = stored.versions().producer()};

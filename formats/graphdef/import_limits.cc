@@ -11,6 +11,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "formats/graphdef/attribute_proto.h"
+#include "formats/graphdef/text_errors.h"
 
 namespace assay {
 namespace {
@@ -73,9 +74,7 @@ int count_binary_nodes(std::string_view file) {
 }
 
 int count_text_nodes(std::string_view file) {
-  struct : io::ErrorCollector {
-    void AddError(int, int, const std::string&) override {}
-  } ignored;
+  FirstTextError ignored;
   io::ArrayInputStream stream(file.data(), static_cast<int>(file.size()));
   io::Tokenizer tokens(&stream, &ignored);
   tokens.set_comment_style(io::Tokenizer::SH_COMMENT_STYLE);

@@ -1,6 +1,5 @@
 #include "formats/graphdef/message_io.h"
 
-#include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <google/protobuf/text_format.h>
 
@@ -9,24 +8,16 @@
 #include "base/fail.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "formats/graphdef/text_errors.h"
 
 namespace assay {
 namespace {
-
-struct FirstTextError : google::protobuf::io::ErrorCollector {
-  void AddError(int line, int column, const std::string& message) override {
-    if (text.empty()) text = fmt::format("line {}, column {}: {}", line + 1, column + 1, message);
-  }
-
-  std::string text;
-};
 
 void parse_text_message(std::string_view file, google::protobuf::Message& message) {
   file = without_byte_order_mark(file);
   FirstTextError error;
   google::protobuf::TextFormat::Parser parser;
   parser.RecordErrorsTo(&error);
-  parser.AllowUnknownField(true);
   parser.SetRecursionLimit(kMaxNesting);
   google::protobuf::io::ArrayInputStream stream(file.data(), static_cast<int>(file.size()));
   if (!parser.Parse(&stream, &message)) {

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "base/fail.h"
+#include "formats/npy/npy_header.h"
 
 namespace assay {
 namespace {
@@ -20,11 +21,10 @@ constexpr std::pair<std::string_view, DType> kNpyCodes[] = {
     {"b1", DType::kBool},    {"c8", DType::kComplex64}, {"c16", DType::kComplex128},
 };
 
-struct NpyHeader {
-  std::string_view code;
-  bool big_endian = false;
-  bool fortran_order = false;
-  Shape shape;
+/// NumPy never writes a C type's letter or a dtype's name, but it reads them.
+constexpr std::pair<std::string_view, std::string_view> kNpyLetters[] = {
+    {"e", "f2"}, {"f", "f4"}, {"d", "f8"}, {"b", "i1"}, {"h", "i2"}, {"i", "i4"}, {"q", "i8"},
+    {"B", "u1"}, {"H", "u2"}, {"I", "u4"}, {"Q", "u8"}, {"?", "b1"}, {"F", "c8"}, {"D", "c16"},
 };
 
 std::string_view take_bytes(std::string_view& file, std::size_t count) {
@@ -34,54 +34,30 @@ std::string_view take_bytes(std::string_view& file, std::size_t count) {
   return taken;
 }
 
-/// What follows `key` in the header, which is a Python dict literal.
-std::string_view npy_field(std::string_view header, std::string_view key) {
-  const std::size_t start = header.find_first_not_of(": ", header.find(':', header.find(key)));
-  if (start == std::string_view::npos) bad_input("the .npy header has no '{}'", key);
-  return header.substr(start);
-}
-
-std::int64_t take_size(std::string_view& text) {
-  std::int64_t size = -1;
-  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), size);
-  if (size < 0) bad_input("the .npy header has a bad size at {:?}", text.substr(0, 24));
-  text.remove_prefix(parsed.ptr - text.data());
-  return size;
-}
-
-Shape parse_npy_shape(std::string_view text) {
-  Shape shape;
-  while (!text.starts_with(')')) {
-    // Python 2 wrote an L after each size.
-    if (text.find_first_of("(, L") == 0) {
-      text.remove_prefix(1);
-    } else {
-      shape.push_back(take_size(text));
-    }
-  }
-  return shape;
-}
-
 NpyHeader take_npy_header(std::string_view& file) {
   if (!file.starts_with(kNpyMagic)) bad_input("not a .npy file: it does not start with \\x93NUMPY");
   const int version = static_cast<unsigned char>(take_bytes(file, 8)[kNpyMagic.size()]);
   if (version < 1 || version > 3) bad_input(".npy version {} is not one of 1, 2 and 3", version);
   std::uint32_t length = 0;
   take_bytes(file, version == 1 ? 2 : 4).copy(reinterpret_cast<char*>(&length), sizeof length);
-  const std::string_view text = take_bytes(file, length);
-
-  std::string_view descr = npy_field(text, "descr");
-  if (descr.starts_with('[')) bad_input("a structured array is not a tensor");
-  descr = descr.substr(1, descr.find(descr[0], 1) - 1);
-  return {.code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0),
-          .big_endian = descr.starts_with('>'),
-          .fortran_order = npy_field(text, "fortran_order").starts_with("True"),
-          .shape = parse_npy_shape(npy_field(text, "shape"))};
+  return parse_npy_header(take_bytes(file, length));
 }
 
-Tensor parse_npy_strings(const NpyHeader& header, std::string_view body) {
-  std::string_view digits = header.code.substr(1);
-  const std::int64_t width = take_size(digits);
+/// A kind and a size, such as "f4": `descr` without its byte order.
+std::string_view npy_code(std::string_view descr) {
+  if (descr.find_first_of("<>|=") == 0) descr.remove_prefix(1);
+  for (const auto& [letter, code] : kNpyLetters) {
+    if (descr == letter) return code;
+  }
+  return descr;
+}
+
+Tensor parse_npy_strings(const NpyHeader& header, std::string_view digits, std::string_view body) {
+  std::int64_t width = -1;
+  const char* end = digits.data() + digits.size();
+  if (std::from_chars(digits.data(), end, width).ptr != end || width < 0) {
+    bad_input("NumPy dtype {:?} has a bad size", header.descr);
+  }
   const std::int64_t needed = Shape{header.shape.element_count(), width}.element_count();
   if (needed != std::ssize(body)) {
     bad_input("{} strings of {} bytes take {} bytes, but there are {}", header.shape, width, needed,
@@ -103,20 +79,21 @@ void swap_byte_order(Tensor& tensor) {
 }
 
 Tensor parse_npy_body(const NpyHeader& header, std::string_view body) {
-  if (header.code.starts_with('S')) return parse_npy_strings(header, body);
-  for (const auto& [code, dtype] : kNpyCodes) {
-    if (code != header.code) continue;
+  const std::string_view code = npy_code(header.descr);
+  if (code.starts_with('S')) return parse_npy_strings(header, code.substr(1), body);
+  for (const auto& [known, dtype] : kNpyCodes) {
+    if (code != known && code != to_string(dtype)) continue;
     Tensor tensor = Tensor::from_bytes(dtype, header.shape, body);
-    if (header.big_endian) swap_byte_order(tensor);
+    if (header.descr.starts_with('>')) swap_byte_order(tensor);
     return tensor;
   }
-  if (header.code.starts_with('O')) {
+  if (code.starts_with('O')) {
     bad_input("this array is pickled; save it with a numeric dtype, or strings with astype('S')");
   }
-  if (header.code.starts_with('U')) {
+  if (code.starts_with('U')) {
     bad_input("this array holds Unicode text; save it as bytes, with numpy.char.encode");
   }
-  bad_input("NumPy dtype {:?} is not one of TensorFlow's", header.code);
+  bad_input("NumPy dtype {:?} is not one of TensorFlow's", code);
 }
 
 Tensor from_fortran_order(const Tensor& stored) {
@@ -170,6 +147,7 @@ std::string serialize_npy(const Tensor& tensor) {
     const char order = element_size(dtype) == 1 ? '|' : '<';
     return npy_file(fmt::format("{}{}", order, code), tensor.shape(), tensor.byte_view());
   }
+  if (tensor.dtype() != DType::kString) unsupported("a .npy file cannot hold {}", tensor.dtype());
   return serialize_npy_strings(tensor);
 }
 

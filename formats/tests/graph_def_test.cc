@@ -1,5 +1,7 @@
 #include "formats/graphdef/graph_def.h"
 
+#include "graph/convert.h"
+#include "graph/quantized_dtypes.h"
 #include "graph/tests/matchers.h"
 
 namespace assay {
@@ -19,8 +21,29 @@ TEST(GraphDef, RepeatsTheLastListedValue) {
   EXPECT_EQ(constant_from(seven), Tensor(DType::kInt8, {7}));
 }
 
+TEST(GraphDef, ReadsStringsInTensorContent) {
+  const auto three = [](const std::string& content) {
+    return constant_from("dtype: DT_STRING tensor_shape { dim { size: 3 } } tensor_content: '" +
+                         content + "'");
+  };
+  const std::string long_one(130, 'x');
+  EXPECT_EQ(three(R"(\002\000\202\001ab)" + long_one),
+            Tensor::of<std::string>({3}, {"ab", "", long_one}));
+  EXPECT_ERROR(three(R"(\001\001\001ab)"), "take 3 bytes, but there are 2");
+  EXPECT_ERROR(three(R"(\000\000\001ab)"), "take 1 bytes, but there are 2");
+  EXPECT_ERROR(three(R"(\000\000\200)"), "ends inside a string's length");
+  EXPECT_ERROR(three(R"(\000)"), "too short for 3 strings");
+}
+
+TEST(GraphDef, KeepsAQuantizedConstantsDType) {
+  const Tensor weights =
+      constant_from("dtype: DT_QINT8 tensor_shape { dim { size: 3 } } int_val: [5, -128]");
+  EXPECT_EQ(weights.dtype(), kQInt8);
+  EXPECT_EQ(to_vector<std::int32_t>(weights), (std::vector{5, -128, -128}));
+}
+
 TEST(GraphDef, DefersAnUnreadableAttributeUntilItIsAskedFor) {
-  EXPECT_ERROR(constant_from("dtype: DT_QUINT8"), "unsupported: attribute \"value\"");
+  EXPECT_ERROR(constant_from("dtype: DT_INT4"), "unsupported: attribute \"value\"");
   EXPECT_ERROR(constant_from(R"(dtype: DT_FLOAT tensor_content: "abc")"),
                "bad input: attribute \"value\"");
   EXPECT_ERROR(constant_from("dtype: DT_FLOAT tensor_shape { dim { size: 1000000000000 } }"),
@@ -72,6 +95,27 @@ TEST(GraphDef, SurvivesBothEncodings) {
   for (const Encoding encoding : {Encoding::kBinary, Encoding::kText}) {
     expect_every_kind_of_field(parse_graph_def(serialize_graph_def(graph, encoding), encoding));
   }
+}
+
+TEST(GraphDef, RefusesAnUnknownFieldInTextButNotInBinary) {
+  EXPECT_ERROR(constant_from("dtype: DT_FLOAT float_vals: 2"), "no field named \"float_vals\"");
+  EXPECT_ERROR(parse_graph_def("node {\n\n devcie: '' }", Encoding::kText), "line 3");
+  EXPECT_ERROR(parse_graph_def("[an.extension] {}", Encoding::kText), "an.extension");
+  const std::string field_15 = "\x78\x01";
+  EXPECT_EQ(
+      parse_graph_def(graph_def_to_binary("node {}") + field_15, Encoding::kBinary).nodes.size(),
+      1U);
+}
+
+TEST(GraphDef, RefusesTheVersionsThatTensorFlowDoes) {
+  const auto with = [](const std::string& versions) {
+    return parse_graph_def("versions {" + versions + "}", Encoding::kText).producer;
+  };
+  EXPECT_EQ(with("producer: 9999 min_consumer: 2129 bad_consumers: [2128]"), 9999);
+  EXPECT_EQ(with("producer: 27 bad_consumers: []"), 27);
+  EXPECT_ERROR(with("min_consumer: 2130"), "min_consumer is 2130");
+  EXPECT_ERROR(with("bad_consumers: [1, 2129]"), "bad_consumers");
+  EXPECT_ERROR(with("producer: -1"), "producer version -1");
 }
 
 TEST(GraphDef, SaysWhereTextGoesWrong) {

@@ -7,13 +7,17 @@ namespace {
 
 using namespace std::string_literals;
 
+std::string npy_with(const std::string& header, const std::string& body, char version = 1) {
+  const std::string length =
+      static_cast<char>(header.size()) + std::string(version == 1 ? 1 : 3, '\0');
+  return "\x93NUMPY"s + version + '\0' + length + header + body;
+}
+
 std::string npy_of(const std::string& descr, const std::string& shape, const std::string& body,
                    const std::string& fortran_order = "False", char version = 1) {
   const std::string header = "{'descr': " + descr + ", 'fortran_order': " + fortran_order +
                              ", 'shape': " + shape + ", }\n";
-  const std::string length =
-      static_cast<char>(header.size()) + std::string(version == 1 ? 1 : 3, '\0');
-  return "\x93NUMPY"s + version + '\0' + length + header + body;
+  return npy_with(header, body, version);
 }
 
 TEST(Npy, EveryDTypeAndShapeSurvivesAFile) {
@@ -45,6 +49,28 @@ TEST(Npy, ReadsEachVersionAxisOrderAndByteOrder) {
   EXPECT_EQ(parse_npy(npy_of("'>i2'", "(2, 3)", "\0\1\0\4\0\2\0\5\0\3\0\6"s, "True")), expected);
   EXPECT_EQ(parse_npy(npy_of("'>c8'", "()", "\x3f\x80\0\0\x40\0\0\0"s)),
             Tensor::scalar(std::complex<float>(1, 2)));
+}
+
+TEST(Npy, ReadsAHeaderHoweverItIsLaidOut) {
+  for (const char* header : {
+           "{'descr':'|u1','fortran_order':True,'shape':(2,3)}",
+           "{'descr':\t'|u1',\t'fortran_order':\tTrue,\t'shape':\t(2,\t3)}",
+           "{\n'shape' : (\n2 ,\r\n3 ,\n) ,\n'fortran_order' :\nTrue , 'descr' :\n'u1'\n}\n",
+           R"({"descr": "uint8", "fortran_order": True, "shape": (2, 3)}  # 'shape': (6,))",
+           "{u'descr': u'B', 'shape': (6,), u'fortran_order': True, u'shape': (2L, 3L)}",
+       }) {
+    EXPECT_EQ(parse_npy(npy_with(header, "\1\4\2\5\3\6")),
+              Tensor::of<std::uint8_t>({2, 3}, {1, 2, 3, 4, 5, 6}))
+        << header;
+  }
+}
+
+TEST(Npy, RefusesAHeaderThatItCouldMisread) {
+  EXPECT_ERROR(parse_npy(npy_of("'|u1'", "(1,)", "a", "true")), "True or False");
+  EXPECT_ERROR(parse_npy(npy_of("'|u1'", "(1 1)", "a")), "should have ','");
+  EXPECT_ERROR(parse_npy(npy_of("'|S1x'", "(1,)", "a")), "bad size");
+  EXPECT_ERROR(parse_npy(npy_of("'|u1'", "(1,), 'strides': (2,)", "a")), "key \"strides\"");
+  EXPECT_ERROR(parse_npy(npy_with("{'descr': '|u1', 'shape': ()}", "a")), "no 'fortran_order'");
 }
 
 TEST(Npy, NamesWhatIsWrong) {

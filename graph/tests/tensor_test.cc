@@ -36,7 +36,7 @@ TEST(Tensor, RefusesAnImpossibleSizeBeforeAllocating) {
   EXPECT_ERROR(Tensor(DType::kFloat32, {kHuge}), "above the size limit");
   EXPECT_ERROR(Tensor(DType::kFloat32, {0, kHuge, kHuge}), "too many elements");
   EXPECT_ERROR(Tensor(DType::kFloat32, {-1}), "negative size");
-  EXPECT_ERROR(Tensor(DType{12}, {1}), "unsupported: tensors of quint8");
+  EXPECT_ERROR(Tensor(DType::kVariant, {1}), "unsupported: tensors of variant");
 }
 
 TEST(Tensor, CopiesShareElementsAndClonesDoNot) {

@@ -109,11 +109,19 @@ Value Body::weights(int position, int activations) {
   const TensorDef& tensor = input_tensor(position);
   if (input_tensor(activations).dtype != DType::kFloat32) return real(position);
   if (tensor.dtype == DType::kFloat16) return cast(input(position), DType::kFloat32);
-  if (tensor.dtype != DType::kUInt8 || !is_quantized(tensor)) return real(position);
-  // The first hybrid models called their symmetric int8 weights uint8.
-  Quantization symmetric = tensor.quantization;
-  symmetric.zero_points.assign(symmetric.scales.size(), 0);
-  return dequantize(call("Bitcast", {input(position)}, {{"type", DType::kInt8}}), symmetric);
+  if (tensor.dtype == DType::kInt16 || !is_quantized(tensor)) return real(position);
+  Value stored = input(position);
+  Quantization quantization = tensor.quantization;
+  if (tensor.dtype == DType::kUInt8) {
+    // The first hybrid models called their symmetric int8 weights uint8.
+    stored = call("Bitcast", {stored}, {{"type", DType::kInt8}});
+    quantization.zero_points.assign(quantization.scales.size(), 0);
+  } else {
+    has_dequantized_ = true;
+  }
+  Attributes attributes = quantization_attributes(quantization);
+  attributes.set("hybrid", true);
+  return call("lite.Dequantize", {stored}, std::move(attributes));
 }
 
 Value Body::plus_bias(const Value& x, int position, int activations, int weights) {

@@ -37,7 +37,8 @@ void prelu(Body& body) {
 
 void hard_swish(Body& body) {
   const Value x = body.real(0);
-  body.give_real(x * (call("Relu6", {x + 3}) / 6));
+  // In LiteRT's order, whose product can overflow.
+  body.give_real(x * call("Relu6", {x + 3}) / 6);
 }
 
 void gelu(Body& body) {
@@ -84,9 +85,10 @@ void quantize_builtin(Body& body) {
 void fake_quant(Body& body) {
   const Value level = call("FakeQuantWithMinMaxArgs", body.inputs(),
                            body.options({"min", "max", "num_bits", "narrow_range"}));
-  // LiteRT counts up from the lowest level, and so rounds at that one's size.
+  // LiteRT counts up from the lowest level, and so rounds at that one's size. The division is there
+  // since a quotient is never taken for exact.
   const float lowest = body.option<float>("min");
-  body.give(level + -lowest + lowest);
+  body.give((level + -lowest) / 1 + lowest);
 }
 
 void bucketize(Body& body) {
