@@ -7,7 +7,9 @@
 #include "base/fail.h"
 #include "formats/tflite/builtin_node.h"
 #include "graph/prune.h"
+#include "graph/quantized_dtypes.h"
 #include "reference_kernels/interpreter/library_pruner.h"
+#include "reference_kernels/interpreter/reuse.h"
 #include "reference_kernels/interpreter/schedule.h"
 #include "reference_kernels/interpreter/shape_arithmetic.h"
 
@@ -50,7 +52,7 @@ class GraphBinder {
 
  private:
   LibraryPruner& pruner_;
-  std::map<std::string, std::shared_ptr<const BoundGraph>> functions_;
+  std::map<const Function*, std::shared_ptr<const BoundGraph>> functions_;
 };
 
 /// Binds the nodes of one body, in order.
@@ -149,15 +151,18 @@ BoundGraph GraphBinder::bind(std::vector<Node> nodes, std::span<const Feed> feed
 
 std::shared_ptr<const BoundGraph> GraphBinder::function(const std::string& name,
                                                         const Node& caller) {
-  if (const auto done = functions_.find(name); done != functions_.end()) return done->second;
-  const Function& body = pruner_.pruned_function(name);
+  const Function& body = pruner_.pruned_function(name, effects_of_call(caller));
+  if (const auto done = functions_.find(&body); done != functions_.end()) return done->second;
   std::vector<Feed> parameters;
   for (const auto& input : body.inputs) parameters.push_back({{input.name}, input.dtype});
   const auto place = [&] {
     return tflite::is_builtin(caller) ? describe(caller) : fmt::format("function \"{}\"", name);
   };
-  return functions_[name] = std::make_shared<BoundGraph>(
-             with_context(place, [&] { return bind(body.nodes, parameters, body.results); }));
+  BoundGraph bound =
+      with_context(place, [&] { return bind(body.nodes, parameters, body.results); });
+  // A builtin's body is marked where it is called.
+  if (!tflite::is_builtin(caller)) mark_reuse(bound, true);
+  return functions_[&body] = std::make_shared<BoundGraph>(std::move(bound));
 }
 
 }  // namespace
@@ -171,6 +176,7 @@ void check_placeholder_dtypes(const Graph& graph, std::span<const Feed> feeds) {
     if (node.attributes.find("dtype") == nullptr) continue;
     const DType wanted = with_context([&] { return describe(node); },
                                       [&] { return node.attributes.get<DType>("dtype"); });
+    if (kQuantized.has(wanted)) unsupported("feeding a tensor of {} is not implemented", wanted);
     if (wanted != feed->second) {
       bad_input("input \"{0}\" is {1}, but its placeholder takes {2}: convert it to {2}", node.name,
                 feed->second, wanted);
@@ -186,8 +192,14 @@ BoundGraph bind_graph(const Graph& graph, std::span<const Feed> feeds,
   check_placeholder_dtypes(graph, feeds);
 
   LibraryPruner pruner(graph.functions);
-  return GraphBinder(pruner).bind(pruner.prune_graph(graph.nodes, fed_names, fetches), feeds,
-                                  fetches);
+  BoundGraph bound =
+      GraphBinder(pruner).bind(pruner.prune_graph(graph.nodes, fed_names, fetches), feeds, fetches);
+  for (const int slot : bound.result_slots) {
+    const DType dtype = bound.slot_dtypes[slot];
+    if (kQuantized.has(dtype)) unsupported("fetching a tensor of {} is not implemented", dtype);
+  }
+  mark_reuse(bound, false);
+  return bound;
 }
 
 }  // namespace assay::reference

@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <iterator>
 
+#include "base/limits.h"
 #include "formats/tflite/builtin_node.h"
 #include "graph/convert.h"
+#include "graph/tensor_budget.h"
 
 namespace assay::reference {
 namespace {
+
+constexpr std::int64_t kWorkOfAStatement = 1024;
 
 bool is_dead(const Value& value) { return std::holds_alternative<Dead>(value); }
 
@@ -79,7 +83,13 @@ class Invocation {
                        [&](int id) { return statement_is_dead_[id]; });
   }
 
+  void begin_iteration() const {
+    state_.count_work(kWorkOfAStatement);
+    require(state_.work <= options_.most_work, "a loop does not end");
+  }
+
   void run_unit(const BoundGraph::Unit& unit, std::int64_t iteration) {
+    state_.count_work(kWorkOfAStatement);
     state_.check_deadline();
     if (unit.loop >= 0) {
       run_loop(graph_.frames[unit.loop]);
@@ -87,7 +97,7 @@ class Invocation {
     }
     const Statement& statement = graph_.statements[unit.statement];
     const bool skipped = is_skipped(statement, iteration);
-    std::vector<Value> inputs = read(statement.input_slots);
+    std::vector<Value> inputs = skipped ? std::vector<Value>() : read(statement.input_slots);
     // Before the statement runs, so that the last reader of a list may change it in place.
     release(unit);
     if (skipped) {
@@ -113,6 +123,7 @@ class Invocation {
     }
     bool goes_on = true;
     for (std::int64_t iteration = 0; goes_on; ++iteration) {
+      begin_iteration();
       for (const BoundGraph::Unit& unit : loop.units) {
         if (!is_back_edge(unit)) run_unit(unit, iteration);
       }
@@ -163,7 +174,7 @@ class Invocation {
       }
       case Control::kWhile:
         while (is_true(call(statement, 0, inputs)[0])) {
-          state_.check_deadline();
+          begin_iteration();
           inputs = call(statement, 1, std::move(inputs));
         }
         return inputs;
@@ -191,6 +202,7 @@ std::vector<Tensor> Interpreter::run(std::span<const Tensor> inputs,
   if (std::ssize(inputs) != graph_.feed_count) {
     bad_input("the graph takes {} inputs, not {}", graph_.feed_count, inputs.size());
   }
+  const TensorBudget budget(total_size_limit());
   RunState state{.arithmetic = options.arithmetic, .deadline = options.deadline};
   std::vector<Value> feeds;
   for (const Tensor& input : inputs) {
@@ -205,7 +217,12 @@ std::vector<Tensor> Interpreter::run(std::span<const Tensor> inputs,
   for (const Value& result : Invocation(graph_, options, state).run(std::move(feeds))) {
     outputs.push_back(with_context([&] { return fmt::format("output {}", outputs.size()); },
                                    [&] { return as_tensor(result); }));
+    if (state.arithmetic.defers_overflow()) {
+      const DType dtype = graph_.slot_dtypes[graph_.result_slots[outputs.size() - 1]];
+      outputs.back() = state.arithmetic.overflowed(outputs.back(), dtype);
+    }
   }
+  if (options.work_done != nullptr) *options.work_done = state.work;
   return outputs;
 }
 

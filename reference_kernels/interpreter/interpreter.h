@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -9,9 +10,17 @@
 
 namespace assay::reference {
 
+/// Minutes of work, in steps of about one multiply-add.
+inline constexpr std::int64_t kWorkOfALongRun = std::int64_t{1} << 38;
+
 struct RunOptions {
   Arithmetic arithmetic;
   Deadline deadline = Deadline::max();
+  /// A loop that goes on after this much work is an error. Unlike a deadline, that is the same on
+  /// every host, so it is the limit for a run that a verdict rests on.
+  std::int64_t most_work = std::numeric_limits<std::int64_t>::max();
+  /// If set, it takes the work of a run that ends.
+  std::int64_t* work_done = nullptr;
   /// Evaluates each node that is not control flow. Replace it to watch, or to alter, a run.
   std::function<std::vector<Value>(const BoundNode&, std::vector<Value>, RunState&)> evaluate =
       reference::evaluate;

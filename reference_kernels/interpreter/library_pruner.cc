@@ -24,9 +24,40 @@ const Function* function_as_op(const Node& node, const FunctionLibrary& library)
   return found != library.end() && find_op(node.op) == nullptr ? &found->second : nullptr;
 }
 
+constexpr std::string_view kCalledByName = "_called_by_name";
+
 void spell_as_call(Node& node, const Function& function) {
   node.attributes = {{"f", FunctionName{node.op}}, {"Tout", dtypes_of(function.outputs)}};
+  node.attributes.set(kCalledByName, true);
   node.op = "PartitionedCall";
+}
+
+/// Whether the node may refuse a case, itself or in the functions that it calls by their names. The
+/// other stateful ops change nothing that a result shows.
+bool may_assert(const Node& start, const FunctionLibrary& library) {
+  std::set<const Function*> seen;
+  for (std::vector<const Node*> pending = {&start}; !pending.empty();) {
+    const Node& node = *pending.back();
+    pending.pop_back();
+    if (const Op* op = tflite::is_builtin(node) ? nullptr : find_op(node.op)) {
+      const OpDef& row = op->row;
+      if (row.has(kAssertion) || (row.has(kStateful) && row.control != Control::kNone)) return true;
+    } else if (const Function* callee = function_as_op(node, library);
+               callee && seen.insert(callee).second) {
+      for (const Node& inner : callee->nodes) pending.push_back(&inner);
+    }
+  }
+  return false;
+}
+
+std::vector<std::string> effect_nodes(const Function& function, Effects effects,
+                                      const FunctionLibrary& library) {
+  std::vector<std::string> names = function.control_results;
+  if (effects == Effects::kListed) return names;
+  for (const Node& node : function.nodes) {
+    if (may_assert(node, library)) names.push_back(node.name);
+  }
+  return names;
 }
 
 /// A body refers to the results of such a call by their names, but PartitionedCall numbers them.
@@ -62,6 +93,13 @@ bool is_variable_op(std::string_view op) {
 
 }  // namespace
 
+Effects effects_of_call(const Node& node) {
+  const Op* op = row_of(node);
+  const bool is_partitioned = op != nullptr && op->row.control == Control::kCall &&
+                              node.attributes.find(kCalledByName) == nullptr;
+  return is_partitioned ? Effects::kListed : Effects::kStateful;
+}
+
 std::vector<std::string> called_functions(const Node& node) {
   const Op* op = row_of(node);
   if (op == nullptr) return {};
@@ -82,7 +120,7 @@ std::vector<Node> LibraryPruner::prune_graph(std::span<const Node> nodes,
                                              std::span<const TensorName> feeds,
                                              std::span<const TensorName> fetches) {
   std::vector<Node> needed = prune_body(nodes, feeds, fetches, {});
-  std::set<std::string> searched;
+  std::set<const Function*> searched;
   MissingOps missing;
   find_missing(needed, searched, missing);
   if (missing.empty()) return needed;
@@ -98,8 +136,8 @@ std::vector<Node> LibraryPruner::prune_graph(std::span<const Node> nodes,
       has_variables ? "; freeze the graph first, so that its variables become constants" : "");
 }
 
-const Function& LibraryPruner::pruned_function(const std::string& name) {
-  return visit_function(name).function;
+const Function& LibraryPruner::pruned_function(const std::string& name, Effects effects) {
+  return visit_function(name, effects).function;
 }
 
 std::vector<Node> LibraryPruner::prune_body(std::span<const Node> nodes,
@@ -114,8 +152,9 @@ std::vector<Node> LibraryPruner::prune_body(std::span<const Node> nodes,
   return needed;
 }
 
-const LibraryPruner::PrunedFunction& LibraryPruner::visit_function(const std::string& name) {
-  if (const auto done = pruned_.find(name); done != pruned_.end()) return done->second;
+const LibraryPruner::PrunedFunction& LibraryPruner::visit_function(const std::string& name,
+                                                                   Effects effects) {
+  if (const auto done = pruned_.find({name, effects}); done != pruned_.end()) return done->second;
   const auto found = library_.find(name);
   if (found == library_.end()) bad_input("the graph has no function \"{}\"", name);
   if (!open_functions_.insert(name).second) bad_input("function \"{}\" calls itself", name);
@@ -129,37 +168,41 @@ const LibraryPruner::PrunedFunction& LibraryPruner::visit_function(const std::st
                                 [&] {
                                   number_call_results(function, library_);
                                   return prune_body(function.nodes, arguments, function.results,
-                                                    function.control_results);
+                                                    effect_nodes(function, effects, library_));
                                 });
   // Callees that were visited earlier are not open, so their depth has to be added up here.
   for (const Node& node : function.nodes) {
     pruned.can_run &= can_run(node);
     for (const std::string& callee : called_functions(node)) {
-      pruned.call_depth = std::max(pruned.call_depth, visit_function(callee).call_depth + 1);
+      const int depth = visit_function(callee, effects_of_call(node)).call_depth;
+      pruned.call_depth = std::max(pruned.call_depth, depth + 1);
     }
   }
   check_call_depth(pruned.call_depth);
   open_functions_.erase(name);
-  return pruned_[name] = std::move(pruned);
+  return pruned_[{name, effects}] = std::move(pruned);
 }
 
 bool LibraryPruner::can_run(const Node& node) {
-  if (function_as_op(node, library_) != nullptr) return visit_function(node.op).can_run;
+  if (function_as_op(node, library_) != nullptr) {
+    return visit_function(node.op, Effects::kStateful).can_run;
+  }
   bool runs = row_of(node) != nullptr;
   const std::vector<std::string> callees =
       with_context([&] { return describe(node); }, [&] { return called_functions(node); });
-  for (const std::string& callee : callees) runs &= visit_function(callee).can_run;
+  for (const std::string& callee : callees) {
+    runs &= visit_function(callee, effects_of_call(node)).can_run;
+  }
   return runs;
 }
 
-void LibraryPruner::find_missing(std::span<const Node> nodes, std::set<std::string>& searched,
+void LibraryPruner::find_missing(std::span<const Node> nodes, std::set<const Function*>& searched,
                                  MissingOps& missing) {
   for (const Node& node : nodes) {
     if (row_of(node) == nullptr) missing.emplace(node.op, node.name);
     for (const std::string& callee : called_functions(node)) {
-      if (searched.insert(callee).second) {
-        find_missing(pruned_function(callee).nodes, searched, missing);
-      }
+      const Function& function = pruned_function(callee, effects_of_call(node));
+      if (searched.insert(&function).second) find_missing(function.nodes, searched, missing);
     }
   }
 }

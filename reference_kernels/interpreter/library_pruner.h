@@ -4,11 +4,21 @@
 #include <set>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "graph/graph.h"
 
 namespace assay::reference {
+
+/// Which of a function's nodes run although no result needs them.
+enum class Effects {
+  kListed,    ///< Its control results.
+  kStateful,  ///< Those, each Assert, and each stateful call.
+};
+
+/// What TensorFlow runs of a pruned node's functions. Only a PartitionedCall keeps to the list.
+Effects effects_of_call(const Node& node);
 
 /// Prunes a graph, and the functions that it calls, to what the reference has to run.
 class LibraryPruner {
@@ -26,7 +36,7 @@ class LibraryPruner {
                                std::span<const std::string> effects);
 
   /// The function with only the nodes that it needs. Throws if it is missing or recursive.
-  const Function& pruned_function(const std::string& name);
+  const Function& pruned_function(const std::string& name, Effects effects = Effects::kListed);
 
  private:
   /// For each op that is not implemented, a node that uses it.
@@ -39,15 +49,15 @@ class LibraryPruner {
     int call_depth = 1;
   };
 
-  const PrunedFunction& visit_function(const std::string& name);
+  const PrunedFunction& visit_function(const std::string& name, Effects effects);
   /// Whether the node's op is implemented, and all that its functions need.
   bool can_run(const Node& node);
   /// Looks through pruned `nodes`, and through each function that is not yet in `searched`.
-  void find_missing(std::span<const Node> nodes, std::set<std::string>& searched,
+  void find_missing(std::span<const Node> nodes, std::set<const Function*>& searched,
                     MissingOps& missing);
 
   const FunctionLibrary& library_;
-  std::map<std::string, PrunedFunction> pruned_;
+  std::map<std::pair<std::string, Effects>, PrunedFunction> pruned_;
   std::set<std::string> open_functions_;
 };
 

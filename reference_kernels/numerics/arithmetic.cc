@@ -70,7 +70,9 @@ void Arithmetic::settle(Tensor& result, DType dtype, const Amount& amount) {
   const double epsilon = float_format(dtype).epsilon;
   const FloatFormat stored = storage_format(dtype, freedom());
   const double storage_epsilon = stored.epsilon > epsilon ? stored.epsilon : 0;
-  const double overflow = stored.largest + stored.ulp(stored.largest) / 2;
+  const double overflow =
+      defers_overflow() ? HUGE_VAL : stored.largest + stored.ulp(stored.largest) / 2;
+  const double share = reach();
   const double underflow = flushes() ? stored.smallest_normal : 0;
   const std::span<double> parts = parts_of(result);
   const std::size_t width = kComplexes.has(dtype) ? 2 : 1;
@@ -78,15 +80,39 @@ void Arithmetic::settle(Tensor& result, DType dtype, const Amount& amount) {
   for (std::int64_t i = 0; i < result.size(); ++i) {
     const std::span<double> element = parts.subspan(i * width, width);
     const double magnitude = width == 1 ? std::abs(element[0]) : std::hypot(element[0], element[1]);
-    const double distance = is_perturbed() && std::isfinite(magnitude)
-                                ? epsilon * amount(i, magnitude) + storage_epsilon * magnitude
-                                : 0;
+    const bool moves = is_perturbed() && std::isfinite(magnitude);
+    const Move move = moves ? amount(i, magnitude) : Move(0);
+    const double rounding = epsilon * move.epsilons;
     for (double& part : element) {
-      if (distance > 0) part += next_sign() * distance;
+      // An exact value that the declared format holds is stored as it is.
+      const bool is_rounded =
+          moves && storage_epsilon > 0 && (rounding > 0 || stored.round(part) != part);
+      const double distance = rounding + (is_rounded ? storage_epsilon * magnitude : 0);
+      if (distance > 0) {
+        part = cancels() && std::abs(part) <= rounding ? 0 : part + next_sign() * share * distance;
+        part = std::clamp(part, move.low, move.high);
+      }
       if (std::abs(part) >= overflow) part = std::copysign(HUGE_VAL, part);
       if (std::abs(part) < underflow) part = std::copysign(0.0, part);
     }
   }
+}
+
+// The last runs move by less and less. Then only a result that jumps takes just a few values.
+double Arithmetic::reach() const {
+  const double late = std::max(perturbation_.run - 1, 0) / (Perturbation::kRuns - 1.0);
+  const double cube = late * late * late;
+  return 1 - cube * cube;
+}
+
+Tensor Arithmetic::overflowed(const Tensor& values, DType dtype) const {
+  if (!kInexact.has(dtype) || values.dtype() != wide_dtype(dtype)) return values;
+  const FloatFormat stored = storage_format(dtype, freedom());
+  Tensor bounded = values.clone();
+  for (double& part : parts_of(bounded)) {
+    if (std::isinf(stored.round(part))) part = std::copysign(HUGE_VAL, part);
+  }
+  return bounded;
 }
 
 Tensor Arithmetic::jitter(const Tensor& operand, DType dtype) {
@@ -94,9 +120,10 @@ Tensor Arithmetic::jitter(const Tensor& operand, DType dtype) {
   const double epsilon = float_format(dtype).epsilon;
   Tensor moved = operand.clone();
   for (double& part : parts_of(moved)) {
-    // The largest float64 stays finite, or any function of it would go unchecked.
+    // The largest float64 stays finite, and nothing crosses ±1, where many a domain ends.
     const double scaled = part * (1 + next_sign() * epsilon);
-    if (std::isfinite(scaled)) part = scaled;
+    const bool stays_on_its_side = (std::abs(part) - 1) * (std::abs(scaled) - 1) > 0;
+    if (std::isfinite(scaled) && stays_on_its_side) part = scaled;
   }
   return moved;
 }
@@ -104,11 +131,26 @@ Tensor Arithmetic::jitter(const Tensor& operand, DType dtype) {
 double Arithmetic::next_sign() {
   if (!is_perturbed()) return 0;
   if (perturbation_.run < 2) return perturbation_.run == 0 ? 1 : -1;
-  // A multiply-and-shift hash of a counter: the same on every platform, and cheap per element.
+  return static_cast<double>(next_bits() >> 63) * 2 - 1;
+}
+
+// A multiply-and-shift hash of a counter: the same on every platform, and cheap per element.
+std::uint64_t Arithmetic::next_bits() {
   std::uint64_t bits = ++random_state_ * 0x9e3779b97f4a7c15;
   bits = (bits ^ (bits >> 31)) * 0xbf58476d1ce4e5b9;
   bits = (bits ^ (bits >> 29)) * 0x94d049bb133111eb;
-  return static_cast<double>(bits >> 63) * 2 - 1;
+  return bits ^ (bits >> 32);
+}
+
+void Arithmetic::shuffle(std::span<std::int64_t> items) {
+  if (!is_perturbed() || items.empty()) return;
+  // Rotations bring each of a few items to every place, which chance might not.
+  if (perturbation_.run < Perturbation::kRuns / 2) {
+    std::rotate(items.begin(), items.begin() + (perturbation_.run + 1) % std::ssize(items),
+                items.end());
+    return;
+  }
+  for (std::size_t i = items.size(); i > 1; --i) std::swap(items[i - 1], items[next_bits() % i]);
 }
 
 }  // namespace assay::reference

@@ -12,7 +12,16 @@ Term Term::integers(const Shape& values) const {
 
 Term Term::rounded() const { return {*call_, convert(tensor_, dtype_), dtype_}; }
 
+Term Term::plus_bias(const Term& bias) const {
+  return run_step("AddV2", {*this, bias}, {}, call_->node().bias);
+}
+
 Term apply_op(std::string_view op, const std::vector<Term>& inputs, Attributes attributes) {
+  return Term::run_step(op, inputs, std::move(attributes), {});
+}
+
+Term Term::run_step(std::string_view op, const std::vector<Term>& inputs, Attributes attributes,
+                    BoundNode::Bias bias) {
   Call& outer = *inputs.at(0).call_;
   std::vector<DType> dtypes;
   std::vector<Value> values;
@@ -23,7 +32,11 @@ Term apply_op(std::string_view op, const std::vector<Term>& inputs, Attributes a
   BoundNode step = bind_node(
       {.name = outer.node().node.name, .op = std::string(op), .attributes = std::move(attributes)},
       std::move(dtypes));
+  step.bias = bias;
   step.decides_shape = outer.node().decides_shape;
+  if (outer.node().has(kShowsZeroSign0 | kShowsZeroSign1)) {
+    step.reads_computed = outer.node().reads_computed;
+  }
 
   const Arithmetic::Intermediate intermediate(outer.arithmetic());
   const std::vector<Value> outputs =

@@ -35,9 +35,15 @@ class Term {
   /// The values rounded to the term's dtype, for a step that is not continuous.
   Term rounded() const;
 
+  /// Adds what a backend may fold into the bias of the sum that the op's first input comes from.
+  Term plus_bias(const Term& bias) const;
+
   friend Term apply_op(std::string_view op, const std::vector<Term>& inputs, Attributes attributes);
 
  private:
+  static Term run_step(std::string_view op, const std::vector<Term>& inputs, Attributes attributes,
+                       BoundNode::Bias bias);
+
   Call* call_;
   Tensor tensor_;
   DType dtype_;

@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "graph/convert.h"
+#include "reference_kernels/numerics/winograd_bound.h"
 
 namespace assay::reference {
 
@@ -104,28 +105,20 @@ std::unique_ptr<Sums::Accumulator> make_accumulator(DType dtype, const Shape& sh
   }
 }
 
-/// 16 times the largest finite Σ|terms| of each channel.
-std::vector<double> winograd_bound(const Tensor& magnitude_sums) {
-  std::vector<double> bound(magnitude_sums.shape().back());
-  std::size_t offset = 0;
-  for (const double sum : magnitude_sums.data<double>()) {
-    double& channel = bound[offset++ % bound.size()];
-    if (std::isfinite(sum)) channel = std::max(channel, 16 * sum);
-  }
-  return bound;
-}
-
 }  // namespace
 
 Sums::Sums(Call& call, Shape shape)
-    : call_(call), shape_(std::move(shape)), size_(shape_.element_count()) {
+    : call_(call),
+      shape_(std::move(shape)),
+      size_(shape_.element_count()),
+      reuse_(call.node().reuse) {
   const DType dtype = call.output_dtype(0);
   accumulators_.push_back(make_accumulator(wide_dtype(dtype), shape_));
 
   SumBounds* bounds = call.arithmetic().sum_bounds();
   if (bounds == nullptr || !kInexact.has(dtype)) return;
   bound_ = &(*bounds)[{call.owner(), call.state().sums_made++}];
-  if (std::ssize(bound_->rounding) != size_) {
+  if (std::ssize(bound_->rounding) != size_ || !bound_->is_finite) {
     // A perturbed run that takes another path through the graph measures for itself alone. If it
     // shared that, a verdict would depend on which runs other backends had needed.
     if (call.arithmetic().is_perturbed()) bound_ = &own_bound_;
@@ -139,6 +132,10 @@ Sums::~Sums() = default;
 
 Sums::Operand Sums::operand(const Tensor& tensor) {
   for (const auto& accumulator : accumulators_) accumulator->add_operand(tensor);
+  if (bound_ != nullptr && operand_step_ > 0) {
+    operand_step_ =
+        std::min(operand_step_, kComplexes.has(tensor.dtype()) ? 0 : common_step(tensor));
+  }
   operand_sizes_.push_back(tensor.size());
   return {static_cast<int>(operand_sizes_.size()) - 1};
 }
@@ -170,6 +167,7 @@ void Sums::add_products(Stripe totals, Terms a, Terms b, std::int64_t count) {
   if (count <= 0) return;
   check(a.stripe, count, operand_sizes_[a.operand]);
   check(b.stripe, count, operand_sizes_[b.operand]);
+  has_products_ = true;
   count_terms(totals, count);
   for (const auto& accumulator : accumulators_) accumulator->add_products(totals, a, b, count);
 }
@@ -179,6 +177,22 @@ void Sums::carry(std::int64_t to, std::int64_t from) {
     accumulator->totals.copy_from(to, accumulator->totals, from);
   }
   if (!term_counts_.empty()) term_counts_[to] = term_counts_[from];
+}
+
+double Sums::term_step() const { return operand_step_ * (has_products_ ? operand_step_ : 1); }
+
+// Multiples of one step add up exactly, in any order, while the dtype can count them.
+void Sums::find_exact_totals(SumBound& bound) const {
+  const FloatFormat& format = float_format(call_.output_dtype(0));
+  bound.step = term_step();
+  if (bound.step < format.smallest_normal || reuse_ == Reuse::kFolded) return;
+  // A backend may start a product's sum from a bias, or fold a factor into it. Then only a lone
+  // power of two is safe.
+  const bool may_be_regrouped = reuse_ > (has_products_ ? Reuse::kNone : Reuse::kMultiplied);
+  const double most = may_be_regrouped ? bound.step : 2 * bound.step / format.epsilon;
+  for (const double magnitude : accumulators_[1]->totals.data<double>()) {
+    bound.is_exact.push_back(magnitude <= most);
+  }
 }
 
 SumBound Sums::measure_bound(const Tensor& totals) const {
@@ -192,13 +206,21 @@ SumBound Sums::measure_bound(const Tensor& totals) const {
   SumBound bound{.rounding = magnitudes(drift)};
   const double epsilon = float_format(call_.output_dtype(0)).epsilon;
   const std::span<const double> magnitude = magnitude_sums.data<double>();
+  const bool is_real = totals.dtype() == DType::kFloat64;
+  const std::span<const double> total = parts_of(exact);
+  bound.signs.resize(size_);
   for (std::int64_t i = 0; i < size_; ++i) {
+    if (is_real && std::abs(total[i]) == magnitude[i]) bound.signs[i] = sign_of(total[i]);
     double& amount = bound.rounding[i];
+    // Terms of one sign overflow in any order. Others that do so partway can come out as anything.
+    if (!std::isfinite(amount)) amount = bound.signs[i] != 0 ? 0 : HUGE_VAL;
     amount = std::sqrt(term_counts_[i]) * magnitude[i] + 2 * amount / epsilon;
-    // A sum that overflows only partway can come out as anything.
     if (std::isnan(amount)) amount = HUGE_VAL;
+    bound.most_terms = std::max(bound.most_terms, term_counts_[i]);
+    bound.is_finite &= std::isfinite(magnitude[i]);
   }
-  if (allows_winograd_) bound.winograd = winograd_bound(magnitude_sums);
+  find_exact_totals(bound);
+  if (winograd_dilations_) bound.winograd = winograd_bound(magnitude_sums, *winograd_dilations_);
   return bound;
 }
 
@@ -207,10 +229,18 @@ Tensor Sums::finish() {
   if (bound_ == nullptr) return totals;
   if (!term_counts_.empty()) *bound_ = measure_bound(totals);
 
-  const std::vector<double>& winograd = bound_->winograd;
-  const bool uses_winograd = call_.arithmetic().freedom().winograd && !winograd.empty();
-  call_.move(totals, [&](std::int64_t i, double) {
-    return bound_->rounding[i] + (uses_winograd ? winograd[i % winograd.size()] : 0);
+  const SumBound& bound = *bound_;
+  if (has_products_) call_.state().most_products = bound.most_terms;
+  const bool uses_winograd = call_.arithmetic().freedom().winograd && !bound.winograd.empty();
+  const bool has_exact_totals = !bound.is_exact.empty() && term_step() >= bound.step;
+  const std::span<const double> total = parts_of(totals);
+  call_.move(totals, [&](std::int64_t i, double) -> Move {
+    if (uses_winograd) return bound.rounding[i] + bound.winograd[i];
+    if (has_exact_totals && bound.is_exact[i]) return 0;
+    // No rounding takes terms of one sign across zero.
+    if (bound.signs[i] > 0) return {bound.rounding[i], std::min(total[i], 0.0)};
+    if (bound.signs[i] < 0) return {bound.rounding[i], -HUGE_VAL, std::max(total[i], 0.0)};
+    return bound.rounding[i];
   });
   return totals;
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "reference_kernels/table/call.h"
@@ -48,7 +49,9 @@ class Sums {
   void carry(std::int64_t to, std::int64_t from);
 
   /// Marks the sums as a 3×3 convolution, whose output channel is the last axis.
-  void allow_winograd() { allows_winograd_ = true; }
+  void allow_winograd(const Shape& dilations) { winograd_dilations_ = dilations; }
+  /// Says that the op scales the totals, as a mean does. A backend may scale the terms instead.
+  void allow_scaling() { reuse_ = Reuse::kScaled; }
 
   /// The totals as float64, complex128 or a 64-bit integer. They are moved in a perturbed run.
   Tensor finish();
@@ -58,7 +61,10 @@ class Sums {
  private:
   void check(Stripe stripe, std::int64_t count, std::int64_t size) const;
   void count_terms(Stripe totals, std::int64_t count);
+  /// What every term is a multiple of, or 0.
+  double term_step() const;
   SumBound measure_bound(const Tensor& totals) const;
+  void find_exact_totals(SumBound& bound) const;
 
   Call& call_;
   Shape shape_;
@@ -70,7 +76,11 @@ class Sums {
   std::vector<std::int32_t> term_counts_;
   SumBound* bound_ = nullptr;
   SumBound own_bound_;
-  bool allows_winograd_ = false;
+  std::optional<Shape> winograd_dilations_;
+  Reuse reuse_;
+  /// What every element of every operand is a multiple of, or 0.
+  double operand_step_ = 1;
+  bool has_products_ = false;
 };
 
 }  // namespace assay::reference

@@ -64,7 +64,8 @@ Family activation_ops() {
        .infer = same_shape,
        .eval = eval_leaky_relu},
       unary<kFloats>(
-          "Elu", kBoundedFunction, [](double x) { return x < 0 ? std::expm1(x) : x; }, kActivation),
+          "Elu", kBoundedFunction, [](double x) { return x < 0 ? std::expm1(x) : x; }, kActivation)
+          .within({.low = -1}),
       unary<kFloats>(
           "Selu", kBoundedFunction,
           [](double x) { return kSeluScale * (x < 0 ? kSeluAlpha * std::expm1(x) : x); },
@@ -78,9 +79,11 @@ Family activation_ops() {
        .types = kFloats,
        .rounding = kComposed,
        .infer = same_shape,
-       .eval = eval_softsign},
+       .eval = eval_softsign,
+       .range = {-1, 1}},
       unary<kInexact>("Sigmoid", kBoundedFunction,
-                      [](auto x) { return 1.0 / (1.0 + std::exp(-x)); }),
+                      [](auto x) { return 1.0 / (1.0 + std::exp(-x)); })
+          .within({0, 1}),
       gradient_row("SigmoidGrad", eval_sigmoid_grad),
       gradient_row("TanhGrad", eval_tanh_grad),
   };

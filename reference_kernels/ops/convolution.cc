@@ -55,10 +55,12 @@ void convolve(Call& call, const Window& window) {
   const std::int64_t width = window.group_outputs();
 
   Sums sums(call, join(join({window.batch}, window.output), {outputs}));
-  if (window.size == Shape{3, 3}) sums.allow_winograd();
+  if (window.size == Shape{3, 3}) sums.allow_winograd(window.dilations);
   const Sums::Operand image = sums.operand(window.to_channels_last(call.input(0)));
   const Sums::Operand filter = sums.operand(call.input(1));
-  // Padding is multiplied like any other zero, so an infinite weight turns it into NaN.
+  // Padding is multiplied like any other zero, so an infinite weight turns it into NaN. Other
+  // kernels skip it, as the runs do that skip a NaN.
+  const bool skips_padding = call.arithmetic().nan_order(NanOrder::kNanWins) == NanOrder::kNanLoses;
   const Sums::Operand padding = sums.operand(Tensor(call.dtype(0), {inputs}));
   const auto input_at = [&](const PixelPair& pixel, std::int64_t channel, std::int64_t stride) {
     return pixel.input == Window::kPadding ? padding.at(channel, stride)
@@ -70,6 +72,7 @@ void convolve(Call& call, const Window& window) {
       const std::int64_t first = channel / depth * width;
       const Sums::Terms weights = filter.at((tap * depth + channel % depth) * outputs + first);
       for (const PixelPair& pixel : pixels) {
+        if (skips_padding && pixel.input == Window::kPadding) continue;
         sums.add_products({pixel.output * outputs + first}, input_at(pixel, channel, 0), weights,
                           width);
       }
@@ -81,6 +84,7 @@ void convolve(Call& call, const Window& window) {
       for (std::int64_t o = 0; o < width; ++o) {
         const Sums::Terms weights = filter.at((tap * depth + c) * outputs + o, width);
         for (const PixelPair& pixel : pixels) {
+          if (skips_padding && pixel.input == Window::kPadding) continue;
           sums.add_products({pixel.output * outputs + o, width}, input_at(pixel, c, depth), weights,
                             window.groups);
         }

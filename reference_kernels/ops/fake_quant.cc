@@ -1,5 +1,7 @@
 // Rounding floats to the values that a quantized tensor could hold.
 
+#include "reference_kernels/ops/fake_quant.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -8,16 +10,6 @@
 #include "reference_kernels/ops/families.h"
 
 namespace assay::reference {
-namespace {
-
-/// Evenly spaced levels, shifted so that one of them is zero. They are float32 in every run.
-struct QuantLevels {
-  float lowest = 0;
-  float highest = 0;
-  float spacing = 1;
-  float per_unit = 1;    ///< 1 / spacing, rounded once.
-  float below_zero = 0;  ///< How many levels are negative.
-};
 
 QuantLevels nudge_levels(const Operands& in, float min, float max) {
   if (min == 0 && max == 0) return {};
@@ -31,6 +23,8 @@ QuantLevels nudge_levels(const Operands& in, float min, float max) {
           .per_unit = (last - first) / (max - min),
           .below_zero = zero - first};
 }
+
+namespace {
 
 /// How a version of the op counts levels, which decides where a near tie goes.
 enum class LevelCount { kByProduct, kByQuotient };

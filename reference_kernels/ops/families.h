@@ -10,6 +10,7 @@ using Family = std::span<const OpDef>;
 
 Family activation_ops();
 Family algebra_ops();
+Family audio_ops();
 Family block_ops();
 Family cast_ops();
 Family comparison_ops();
@@ -17,6 +18,7 @@ Family complex_ops();
 Family concat_ops();
 Family control_flow_ops();
 Family convolution_ops();
+Family dequantize_ops();
 Family detection_ops();
 Family diagonal_ops();
 Family fake_quant_ops();
@@ -44,12 +46,14 @@ Family slice_ops();
 Family suppression_ops();
 Family tensor_array_ops();
 Family tensor_list_ops();
+Family wav_ops();
 
 // Listed by hand, because linkers drop self-registering objects from a static library.
 inline constexpr Family (*kFamilies[])() = {
     // clang-format off
     activation_ops,
     algebra_ops,
+    audio_ops,
     block_ops,
     cast_ops,
     comparison_ops,
@@ -57,6 +61,7 @@ inline constexpr Family (*kFamilies[])() = {
     concat_ops,
     control_flow_ops,
     convolution_ops,
+    dequantize_ops,
     detection_ops,
     diagonal_ops,
     fake_quant_ops,
@@ -84,6 +89,7 @@ inline constexpr Family (*kFamilies[])() = {
     suppression_ops,
     tensor_array_ops,
     tensor_list_ops,
+    wav_ops,
     // clang-format on
 };
 

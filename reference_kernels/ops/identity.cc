@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "graph/convert.h"
+#include "graph/quantized_dtypes.h"
 #include "reference_kernels/ops/families.h"
 #include "reference_kernels/table/call.h"
 
@@ -21,7 +22,7 @@ Shapes infer_const(const Operands& in) {
 Shapes infer_forward(const Operands& in) {
   Shapes shapes(in.input_count());
   for (int i = 0; i < in.input_count(); ++i) {
-    if (kAnyType.has(in.dtype(i))) shapes[i] = in.shape(i);
+    if (kStorable.has(in.dtype(i))) shapes[i] = in.shape(i);
   }
   return shapes;
 }

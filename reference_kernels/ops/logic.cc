@@ -9,12 +9,14 @@
 namespace assay::reference {
 namespace {
 
-/// TensorFlow clamps a shift to the width of the dtype.
+/// TensorFlow clamps a shift to the width of the dtype, but promises nothing for one outside it.
 template <class Shift>
 void eval_shift(Call& call, Shift shift) {
   const std::size_t widest = 8 * element_size(call.dtype(0)) - 1;
   map_binary<kIntegers>(call, [&]<class T>(T x, T y) -> T {
-    return shift(x, std::clamp<T>(y, 0, static_cast<T>(widest)));
+    const T clamped = std::clamp<T>(y, 0, static_cast<T>(widest));
+    const bool is_open = clamped != y && call.arithmetic().is_perturbed();
+    return is_open ? static_cast<T>(call.arithmetic().next_bits()) : shift(x, clamped);
   });
 }
 

@@ -44,11 +44,12 @@ Family math_ops() {
       unary<kInexact>("Rsqrt", kQuotient, [](auto x) { return 1.0 / std::sqrt(x); })
           .with(kShowsZeroSign0),
       unary<kInexact>("Exp", kRelativeFunction, [](auto x) { return std::exp(x); }),
-      unary<kInexact>("Expm1", kRelativeFunction, [](auto x) { return exp_minus_one(x); }),
+      unary<kInexact>("Expm1", kRelativeFunction, [](auto x) { return exp_minus_one(x); })
+          .within({.low = -1}),
       unary<kInexact>("Log", kBoundedFunction, [](auto x) { return std::log(x); }),
       unary<kInexact>("Log1p", kRelativeFunction, [](auto x) { return log_one_plus(x); }),
-      unary<kInexact>("Sin", kBoundedFunction, [](auto x) { return std::sin(x); }),
-      unary<kInexact>("Cos", kBoundedFunction, [](auto x) { return std::cos(x); }),
+      unary<kInexact>("Sin", kBoundedFunction, [](auto x) { return std::sin(x); }).within({-1, 1}),
+      unary<kInexact>("Cos", kBoundedFunction, [](auto x) { return std::cos(x); }).within({-1, 1}),
       unary<kInexact>("Tan", kRelativeFunction, [](auto x) { return std::tan(x); }),
       unary<kInexact>("Asin", kRelativeFunction, [](auto x) { return std::asin(x); }),
       unary<kInexact>("Acos", kBoundedFunction, [](auto x) { return std::acos(x); }),
@@ -58,13 +59,16 @@ Family math_ops() {
           "y: T, x: T -> z: T")
           .with(kShowsZeroSign0 | kShowsZeroSign1),
       unary<kInexact>("Sinh", kRelativeFunction, [](auto x) { return std::sinh(x); }),
-      unary<kInexact>("Cosh", kRelativeFunction, [](auto x) { return std::cosh(x); }),
-      unary<kInexact>("Tanh", kBoundedFunction, [](auto x) { return std::tanh(x); }),
+      unary<kInexact>("Cosh", kRelativeFunction, [](auto x) { return std::cosh(x); })
+          .within({.low = 1}),
+      unary<kInexact>("Tanh", kBoundedFunction, [](auto x) { return std::tanh(x); })
+          .within({-1, 1}),
       unary<kInexact>("Asinh", kRelativeFunction, [](auto x) { return std::asinh(x); }),
       unary<kInexact>("Acosh", kBoundedFunction, [](auto x) { return std::acosh(x); }),
       unary<kInexact>("Atanh", kRelativeFunction, [](auto x) { return std::atanh(x); }),
-      unary<kFloats>("Erf", kBoundedFunction, [](double x) { return std::erf(x); }),
-      unary<kFloats>("Erfc", kBoundedFunction, [](double x) { return std::erfc(x); }),
+      unary<kFloats>("Erf", kBoundedFunction, [](double x) { return std::erf(x); }).within({-1, 1}),
+      unary<kFloats>("Erfc", kBoundedFunction, [](double x) { return std::erfc(x); })
+          .within({0, 2}),
       unary<kFloats>("Floor", kExact, [](double x) { return std::floor(x); }),
       unary<kFloats>("Ceil", kExact, [](double x) { return std::ceil(x); }),
       unary<kFloats>("Rint", kExact, kRoundHalfToEven),

@@ -33,7 +33,7 @@ Shapes infer_bias_add(const Operands& in) {
 }
 
 void eval_bias_add(Call& call) {
-  call.set_output(0, (Term(call, 0) + along_channels(call, Term(call, 1))).tensor());
+  call.set_output(0, Term(call, 0).plus_bias(along_channels(call, Term(call, 1))).tensor());
 }
 
 Shapes infer_softmax(const Operands& in) {
@@ -47,7 +47,12 @@ Term reduce_last_axis(std::string_view op, const Term& x) {
 
 Term shifted_logits(Call& call) {
   const Term logits(call, 0);
-  return logits - reduce_last_axis("Max", logits);
+  const Term largest = reduce_last_axis("Max", logits);
+  Term shifted = logits - largest;
+  if (!call.arithmetic().is_perturbed()) return shifted;
+  // The largest less itself is exact, even in a row that holds only the lowest float. A product
+  // with 0 keeps the NaN of an infinite one.
+  return apply_op("SelectV2", {apply_op("Equal", {logits, largest}), largest * 0, shifted});
 }
 
 void eval_softmax(Call& call) {
@@ -124,8 +129,9 @@ void eval_batch_norm(Call& call) {
   // The subtraction is allowed ε(|x| + |mean|), which admits x·gain + (offset − mean·gain) too.
   const Term gain =
       Term(call, 1) * apply_op("Rsqrt", {used.variance + call.attribute<float>("epsilon")});
-  const Term centred = x - along_channels(call, used.mean);
-  Tensor y = (centred * along_channels(call, gain) + along_channels(call, {call, 2})).tensor();
+  const Term centred = x.plus_bias(along_channels(call, apply_op("Neg", {used.mean})));
+  Tensor y =
+      (centred * along_channels(call, gain)).plus_bias(along_channels(call, {call, 2})).tensor();
   if (call.dtype(0) != x.dtype()) call.move(y, [](std::int64_t, double size) { return size; });
   call.set_output(0, y);
 
@@ -147,6 +153,7 @@ Term neighbouring_squares(Call& call) {
   const std::int64_t channels = call.shape(0).back();
   const std::int64_t radius = std::min(call.attribute<std::int64_t>("depth_radius"), channels);
   Sums squares(call, call.shape(0));
+  squares.allow_scaling();
   const Sums::Operand x = squares.operand(call.input(0));
   for (std::int64_t i = 0; i < call.input(0).size(); ++i) {
     const std::int64_t before = std::min(radius, i % channels);
@@ -178,25 +185,29 @@ Family normalization_ops() {
        .types = kNumbers,
        .rounding = kComposed,
        .infer = infer_bias_add,
-       .eval = eval_bias_add},
+       .eval = eval_bias_add,
+       .traits = kAddsBias},
       {.name = "BiasAddV1",
        .signature = "value: T, bias: T -> output: T",
        .types = kNumbers,
        .rounding = kComposed,
        .infer = infer_bias_add,
-       .eval = eval_bias_add},
+       .eval = eval_bias_add,
+       .traits = kAddsBias},
       {.name = "Softmax",
        .signature = "logits: T -> softmax: T",
        .types = kFloats,
        .rounding = kComposed,
        .infer = infer_softmax,
-       .eval = eval_softmax},
+       .eval = eval_softmax,
+       .range = {0, 1}},
       {.name = "LogSoftmax",
        .signature = "logits: T -> logsoftmax: T",
        .types = kFloats,
        .rounding = kComposed,
        .infer = infer_softmax,
-       .eval = eval_log_softmax},
+       .eval = eval_log_softmax,
+       .range = {.high = 0}},
       {.name = "FusedBatchNorm",
        .signature = "x: T, scale: T, offset: T, mean: T, variance: T -> y: T, batch_mean: T,"
                     "batch_variance: T, reserve_space_1: T, reserve_space_2: T",

@@ -7,6 +7,7 @@
 #include "reference_kernels/numerics/formula.h"
 #include "reference_kernels/numerics/sums.h"
 #include "reference_kernels/ops/elementwise.h"
+#include "reference_kernels/ops/extremes.h"
 #include "reference_kernels/ops/families.h"
 #include "reference_kernels/ops/window.h"
 
@@ -46,6 +47,7 @@ void average_pool(Call& call, const Window& window) {
   if (window.output_shape().element_count() == 0) return;
   const std::int64_t channels = window.input_channels;
   Sums sums(call, pooled_shape(window, channels));
+  sums.allow_scaling();
   const Sums::Operand x = sums.operand(window.to_channels_last(call.input(0)));
   Tensor counts(DType::kFloat64, pooled_shape(window, 1));
   for_each_pooled_pixel(call, window, [&](std::int64_t output, std::int64_t input) {
@@ -65,6 +67,7 @@ Tensor max_pool(Call& call, const Window& window) {
   Tensor places(DType::kInt64, pooled_shape(window, channels));
   const std::span<std::int64_t> place = places.data<std::int64_t>();
   std::fill(place.begin(), place.end(), kNone);
+  const NanOrder order = call.arithmetic().nan_order(NanOrder::kNanWins);
 
   with_wide_type<kReals>(call.dtype(0), [&]<class T>(T) {
     const Tensor images = convert(window.to_channels_last(call.input(0)), kDTypeOf<T>);
@@ -75,15 +78,14 @@ Tensor max_pool(Call& call, const Window& window) {
       std::int64_t from = input * window.input_channels;
       for (std::int64_t to = output * channels; to < (output + 1) * channels; ++to) {
         for (const std::int64_t end = from + depth; from < end; ++from) {
-          if (place[to] == kNone || x[from] > y[to] ||
-              (std::isnan(x[from]) && !std::isnan(y[to]))) {
+          if (place[to] == kNone || takes_lead<std::greater<>>(x[from], y[to], order)) {
             y[to] = x[from];
             place[to] = from;
           }
         }
       }
     });
-    call.set_output(0, window.to_node_layout(maxima));
+    call.set_output(0, window.to_node_layout(with_finite_start(call, maxima, -1)));
   });
   return places;
 }

@@ -74,7 +74,9 @@ Family quantization_ops() {
   static constexpr OpDef kOps[] = {
       {.name = "lite.Dequantize",
        .signature = "input: T -> output: float32",
-       .attributes = "scale: list(float); zero_point: list(int); axis: int = 0",
+       // The product that reads `hybrid` weights may round its other operand to 8 bits.
+       .attributes =
+           "scale: list(float); zero_point: list(int); axis: int = 0; hybrid: bool = false",
        .types = kIntegers,
        .rounding = kProduct,
        .infer = infer_quantization,

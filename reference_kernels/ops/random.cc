@@ -1,31 +1,28 @@
 // TensorFlow's random streams. A node's stream restarts on each run, and goes on through a loop.
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numbers>
 
+#include "reference_kernels/numerics/philox.h"
 #include "reference_kernels/ops/families.h"
 #include "reference_kernels/table/call.h"
 
 namespace assay::reference {
 namespace {
 
-/// The random bits of one evaluation of a node: Philox-4x32-10 (Salmon et al., 2011) of successive
-/// counters.
+/// The random bits of one evaluation of a node: blocks of successive counters.
 class RandomStream {
  public:
   explicit RandomStream(Call& call)
-      : key_(call.attribute<std::int64_t>("seed")),
-        stream_(call.attribute<std::int64_t>("seed2")),
+      : philox_(call.attribute<std::int64_t>("seed"), call.attribute<std::int64_t>("seed2")),
         counter_(call.state().counter) {
-    if (key_ == 0 && stream_ == 0) key_ = kSeedOfUnseededNodes;
     call.state().counter += kCountersPerElement * call.output_shape(0).element_count();
   }
 
   std::uint64_t word() {
     if (used_ == block_.size()) {
-      block_ = philox(counter_++);
+      block_ = philox_(counter_++);
       used_ = 0;
     }
     return block_[used_++];
@@ -40,30 +37,12 @@ class RandomStream {
   }
 
  private:
-  using Block = std::array<std::uint32_t, 4>;
-
-  static constexpr std::uint64_t kSeedOfUnseededNodes = 87654321;
   /// TensorFlow sets this many aside, whatever the distribution uses.
   static constexpr std::uint64_t kCountersPerElement = 256;
 
-  static std::uint32_t low(std::uint64_t bits) { return static_cast<std::uint32_t>(bits); }
-  static std::uint32_t high(std::uint64_t bits) { return low(bits >> 32); }
-
-  Block philox(std::uint64_t counter) const {
-    Block x = {low(counter), high(counter), low(stream_), high(stream_)};
-    for (std::uint32_t round = 0; round < 10; ++round) {
-      const std::uint64_t first = std::uint64_t{0xD2511F53} * x[0];
-      const std::uint64_t second = std::uint64_t{0xCD9E8D57} * x[2];
-      x = {high(second) ^ x[1] ^ (low(key_) + round * 0x9E3779B9), low(second),
-           high(first) ^ x[3] ^ (high(key_) + round * 0xBB67AE85), low(first)};
-    }
-    return x;
-  }
-
-  std::uint64_t key_;
-  std::uint64_t stream_;
+  Philox philox_;
   std::uint64_t counter_;
-  Block block_{};
+  Philox::Block block_{};
   std::size_t used_ = block_.size();
 };
 

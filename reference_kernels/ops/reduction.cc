@@ -14,8 +14,9 @@ namespace {
 
 Shapes infer_reduction(const Operands& in) { return {resolve_reduction(in).output}; }
 
-Tensor reduced_sums(Call& call, const Reduction& reduction) {
+Tensor reduced_sums(Call& call, const Reduction& reduction, bool is_scaled = false) {
   Sums sums(call, reduction.output);
+  if (is_scaled) sums.allow_scaling();
   const Sums::Operand x = sums.operand(call.input(0));
   reduction.for_each_run([&](Stripe totals, std::int64_t first, std::int64_t count) {
     sums.add(totals, x.at(first), count);
@@ -30,7 +31,7 @@ void eval_mean(Call& call) {
   const DType dtype = call.dtype(0);
   // The mean of nothing is NaN for floats, and zero for the rest.
   if (reduction.terms == 0 && !kFloats.has(dtype)) return;
-  const Tensor sums = reduced_sums(call, reduction);
+  const Tensor sums = reduced_sums(call, reduction, /*is_scaled=*/true);
   // Integers are divided before they are narrowed, so their sum does not wrap.
   const Term total(call, sums, kIntegers.has(dtype) ? sums.dtype() : dtype);
   call.set_output(0, (total / static_cast<double>(reduction.terms)).tensor());
@@ -55,12 +56,18 @@ Tensor fold_axes(const Call& call, T identity, const Combine& combine) {
   return output;
 }
 
+/// In epsilons. If a product is short enough for its dtype, so is that of any of its factors.
+double product_error(const Call& call, double factors, double size) {
+  const bool is_narrow = (kFloats - DType::kFloat64).has(call.dtype(0));
+  return is_narrow && is_short(size, float_format(call.dtype(0))) ? 0 : factors * size;
+}
+
 void eval_prod(Call& call) {
   Tensor products;
   with_wide_type<kNumbers>(
       call.dtype(0), [&]<class T>(T) { products = fold_axes(call, T{1}, std::multiplies<T>()); });
   const auto factors = static_cast<double>(resolve_reduction(call).terms);
-  call.move(products, [&](std::int64_t, double y) { return factors * y; });
+  call.move(products, [&](std::int64_t, double y) { return product_error(call, factors, y); });
   call.set_output(0, products);
 }
 
@@ -95,6 +102,7 @@ Shapes infer_arg_extreme(const Operands& in) {
 template <class Beats>
 void eval_arg_extreme(Call& call) {
   const Lanes lanes = resolve_lanes(call);
+  const NanOrder order = call.arithmetic().nan_order(NanOrder::kNanLoses);
   std::vector<std::int64_t> positions;
   with_wide_type<kReals | DType::kBool>(call.dtype(0), [&]<class T>(T) {
     const Tensor input = convert(call.input(0), kDTypeOf<T>);
@@ -104,7 +112,7 @@ void eval_arg_extreme(Call& call) {
       for (std::int64_t i = 1; i < lanes.length; ++i) {
         const T candidate = x[first + i * lanes.inner];
         const T leader = x[first + best * lanes.inner];
-        if (Beats()(candidate, leader) || (std::isnan(leader) && !std::isnan(candidate))) best = i;
+        if (takes_lead<Beats>(candidate, leader, order)) best = i;
       }
       positions.push_back(best);
     });
@@ -154,7 +162,8 @@ void eval_cumprod(Call& call) {
       factors[to] = factors[previous] + 1;
     });
     Tensor products = Tensor::of<T>(call.shape(0), y);
-    call.move(products, [&](std::int64_t i, double size) { return factors[i] * size; });
+    call.move(products,
+              [&](std::int64_t i, double size) { return product_error(call, factors[i], size); });
     call.set_output(0, products);
   });
 }

@@ -45,11 +45,18 @@ void reverse_axes(Call& call, const Shape& flags) {
   call.set_output(0, read_box(shape, call.input(0), spec.layout(shape)));
 }
 
-void eval_reverse(Call& call) { reverse_axes(call, integer_vector(call, 1, call.shape(0).rank())); }
+// TensorFlow returns a scalar without a look at the flags.
+void eval_reverse(Call& call) {
+  const int rank = call.shape(0).rank();
+  reverse_axes(call, rank == 0 ? Shape() : integer_vector(call, 1, rank));
+}
 
 Shape reversed_axis_flags(const Operands& in) {
   Shape flags = Shape::filled(in.shape(0).rank(), 0);
-  for (const std::int64_t axis : integer_vector(in, 1)) {
+  const Shape axes = integer_vector(in, 1);
+  // TensorFlow returns a scalar or an empty tensor without a look at the axes.
+  if (flags.rank() == 0 || in.shape(0).element_count() == 0) return flags;
+  for (const std::int64_t axis : axes) {
     require(++flags[normalize_axis(axis, flags.rank())] == 1, "axis {} is listed twice", axis);
   }
   return flags;

@@ -1,6 +1,7 @@
 // Writing into a tensor at the places that another one lists.
 
 #include <functional>
+#include <numeric>
 
 #include "reference_kernels/numerics/formula.h"
 #include "reference_kernels/numerics/sums.h"
@@ -70,11 +71,15 @@ void eval_scatter_nd(Call& call) {
   }
 }
 
-// The last update of a place stays.
+// The last update of a place stays. TensorFlow leaves their order open.
 void eval_scatter_update(Call& call) {
   const Scatter scatter(call, 1);
   Tensor output = call.input(0).clone();
-  for (const SliceMove& move : scatter.moves) {
+  std::vector<std::int64_t> order(scatter.moves.size());
+  std::iota(order.begin(), order.end(), 0);
+  call.arithmetic().shuffle(order);
+  for (const std::int64_t i : order) {
+    const SliceMove& move = scatter.moves[i];
     output.copy_from(move.indexed, call.input(2), move.listed, scatter.slice_size);
   }
   call.set_output(0, output);
@@ -94,11 +99,12 @@ void eval_scatter_sub(Call& call) {
   add_updates(call, apply_op("Neg", {updates.as(dtype)}).tensor());
 }
 
-template <auto kChoose>
+template <class Beats>
 void eval_scatter_extreme(Call& call) {
+  const auto choose = extreme_by<Beats>(call.arithmetic().nan_order(NanOrder::kNanWins));
   with_wide_type<kReals>(call.dtype(0), [&]<class T>(const T&) {
     Tensor output = convert(call.input(0), kDTypeOf<T>).clone();
-    Scatter(call, 1).combine_into<T>(output, convert(call.input(2), kDTypeOf<T>), kChoose);
+    Scatter(call, 1).combine_into<T>(output, convert(call.input(2), kDTypeOf<T>), choose);
     call.set_output(0, output);
   });
 }
@@ -166,8 +172,8 @@ Family scatter_ops() {
       tensor_scatter_row("TensorScatterAdd", kNumbers, kComposed,
                          [](Call& call) { add_updates(call, call.input(2)); }),
       tensor_scatter_row("TensorScatterSub", kNumbers, kComposed, eval_scatter_sub),
-      tensor_scatter_row("TensorScatterMin", kReals, kExact, eval_scatter_extreme<kMinimum>),
-      tensor_scatter_row("TensorScatterMax", kReals, kExact, eval_scatter_extreme<kMaximum>),
+      tensor_scatter_row("TensorScatterMin", kReals, kExact, eval_scatter_extreme<std::less<>>),
+      tensor_scatter_row("TensorScatterMax", kReals, kExact, eval_scatter_extreme<std::greater<>>),
       {.name = "SparseToDense",
        .signature = "sparse_indices: Tindices, output_shape: Tindices, sparse_values: T, "
                     "default_value: T -> dense: T",

@@ -7,6 +7,7 @@
 #include "reference_kernels/numerics/formula.h"
 #include "reference_kernels/numerics/sums.h"
 #include "reference_kernels/ops/elementwise.h"
+#include "reference_kernels/ops/extremes.h"
 #include "reference_kernels/ops/families.h"
 #include "reference_kernels/ops/index_operands.h"
 
@@ -65,9 +66,10 @@ Tensor segment_sizes(const Call& call) {
   return sizes;
 }
 
-Tensor sum_segments(Call& call) {
+Tensor sum_segments(Call& call, bool is_scaled = false) {
   const std::int64_t width = segment_width(call);
   Sums sums(call, call.output_shape(0));
+  if (is_scaled) sums.allow_scaling();
   const Sums::Operand data = sums.operand(call.input(0));
   for_each_segment_row(call, [&](std::int64_t segment, std::int64_t row) {
     sums.add({segment * width}, data.at(row * width), width);
@@ -104,7 +106,7 @@ void eval_segment_mean(Call& call) {
   if (call.output_shape(0).element_count() == 0) return;
   Tensor sizes = segment_sizes(call);
   for (std::int64_t& size : sizes.data<std::int64_t>()) size = std::max<std::int64_t>(size, 1);
-  const Term total(call, sum_segments(call), call.dtype(0));
+  const Term total(call, sum_segments(call, /*is_scaled=*/true), call.dtype(0));
   const Term count(call, sizes, call.dtype(0));
   // Integers wrap in their own dtype before they are divided, the count as well as the sum.
   const bool wraps = kIntegers.has(call.dtype(0));
@@ -129,12 +131,12 @@ Tensor empty_extremum(const Call& call, double sign) {
   return convert(Tensor::scalar(has_sorted_ids(call) ? 0 : sign * limit), dtype);
 }
 
-void eval_segment_max(Call& call) {
-  call.set_output(0, fold_segments<kReals>(call, empty_extremum(call, -1), kMaximum));
-}
-
-void eval_segment_min(Call& call) {
-  call.set_output(0, fold_segments<kReals>(call, empty_extremum(call, 1), kMinimum));
+template <class Beats>
+void eval_segment_extreme(Call& call) {
+  const double sign = Beats()(1, 0) ? -1 : 1;
+  const auto choose = extreme_by<Beats>(call.arithmetic().nan_order(NanOrder::kNanWins));
+  const Tensor extremes = fold_segments<kReals>(call, empty_extremum(call, sign), choose);
+  call.set_output(0, with_finite_start(call, extremes, sign));
 }
 
 constexpr OpDef sorted_segment_row(std::string_view name, DTypeSet types, Rounding rounding,
@@ -167,13 +169,14 @@ Family segment_ops() {
       sorted_segment_row("SegmentSum", kNumbers, kComposed, eval_segment_sum),
       sorted_segment_row("SegmentMean", kNumbers, kComposed, eval_segment_mean),
       sorted_segment_row("SegmentProd", kNumbers, kComposed, eval_segment_prod),
-      sorted_segment_row("SegmentMax", kReals, kExact, eval_segment_max),
-      sorted_segment_row("SegmentMin", kReals, kExact, eval_segment_min),
+      sorted_segment_row("SegmentMax", kReals, kExact, eval_segment_extreme<std::greater<>>),
+      sorted_segment_row("SegmentMin", kReals, kExact, eval_segment_extreme<std::less<>>),
       unsorted_segment_row("UnsortedSegmentSum", kNumbers, kComposed, eval_segment_sum,
                            "Tindices: {int16|int32|int64}; Tnumsegments: index = int32"),
       unsorted_segment_row("UnsortedSegmentProd", kNumbers, kComposed, eval_segment_prod),
-      unsorted_segment_row("UnsortedSegmentMax", kReals, kExact, eval_segment_max),
-      unsorted_segment_row("UnsortedSegmentMin", kReals, kExact, eval_segment_min),
+      unsorted_segment_row("UnsortedSegmentMax", kReals, kExact,
+                           eval_segment_extreme<std::greater<>>),
+      unsorted_segment_row("UnsortedSegmentMin", kReals, kExact, eval_segment_extreme<std::less<>>),
   };
   return kOps;
 }

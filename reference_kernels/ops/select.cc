@@ -5,6 +5,7 @@
 #include <limits>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "reference_kernels/ops/elementwise.h"
 #include "reference_kernels/ops/families.h"
@@ -109,6 +110,29 @@ void eval_unique(Call& call) {
   }
 }
 
+Shapes infer_list_diff(const Operands& in) {
+  in.shape_of_rank(0, 1);
+  in.shape_of_rank(1, 1);
+  return {};
+}
+
+// The elements of x that equal none of y, and their offsets. NaN equals nothing.
+void eval_list_diff(Call& call) {
+  std::vector<std::int64_t> kept;
+  with_wide_type<kReals | DType::kString>(call.dtype(0), [&]<class T>(const T&) {
+    std::set<T> removed;
+    for (const T& y : to_vector<T>(call.input(1))) {
+      if (!is_nan(y)) removed.insert(y);
+    }
+    const std::vector<T> x = to_vector<T>(call.input(0));
+    for (std::int64_t i = 0; i < std::ssize(x); ++i) {
+      if (is_nan(x[i]) || !removed.contains(x[i])) kept.push_back(i);
+    }
+  });
+  call.set_output(0, elements_at(call.input(0), kept));
+  call.set_output(1, Tensor::of<std::int64_t>({std::ssize(kept)}, kept));
+}
+
 Shapes infer_top_k(const Operands& in) {
   const Shape& shape = in.shape(0);
   const std::int64_t k = integer_scalar(in, 1);
@@ -135,22 +159,29 @@ Outranks ranking_of(const Tensor& input) {
   return outranks;
 }
 
-// With `sorted` false any order is right, so this one serves.
+// TensorFlow leaves two things open, which the perturbed runs vary: the order unless `sorted`, and
+// the whole choice in a row with a NaN.
 void eval_top_k(Call& call) {
   const Tensor& input = call.input(0);
   if (input.size() == 0) return;
   const std::int64_t k = call.integer(1);
   const std::int64_t length = input.shape().back();
   const Outranks outranks = ranking_of(input);
+  const std::vector<double> reals = to_vector<double>(input);
 
   std::vector<std::int64_t> row(length);
   std::vector<std::int64_t> winners;
   for (std::int64_t start = 0; start < input.size(); start += length) {
     std::iota(row.begin(), row.end(), start);
-    std::partial_sort(row.begin(), row.begin() + k, row.end(), [&](std::int64_t a, std::int64_t b) {
+    const bool has_nan =
+        std::ranges::any_of(std::span(reals).subspan(start, length), is_nan<double>);
+    const auto last = has_nan ? row.end() : row.begin() + k;
+    std::partial_sort(row.begin(), last, row.end(), [&](std::int64_t a, std::int64_t b) {
       call.run().count_work(1);
       return outranks(a, b);
     });
+    if (has_nan) call.arithmetic().shuffle(row);
+    if (!call.attribute<bool>("sorted")) call.arithmetic().shuffle(std::span(row).first(k));
     winners.insert(winners.end(), row.begin(), row.begin() + k);
   }
   call.set_output(0, elements_at(input, winners));
@@ -190,13 +221,20 @@ Family select_ops() {
        .types = kOrderedTypes,
        .infer = infer_unique,
        .eval = eval_unique},
+      {.name = "ListDiff",
+       .signature = "x: T, y: T -> out: T, idx: out_idx",
+       .attributes = "out_idx: index = int32",
+       .types = kReals | DType::kString,
+       .infer = infer_list_diff,
+       .eval = eval_list_diff},
       {.name = "TopKV2",
        .signature = "input: T, k: Tk -> values: T, indices: index_type",
        .attributes = "sorted: bool = true; Tk: {int16|int32|int64} = int32; "
                      "index_type: {int16|int32|int64} = int32",
        .types = kReals,
        .infer = infer_top_k,
-       .eval = eval_top_k},
+       .eval = eval_top_k,
+       .traits = kMayBeUnsorted},
   };
   return kOps;
 }

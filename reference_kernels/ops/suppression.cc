@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <queue>
 
 #include "graph/convert.h"
@@ -39,11 +40,11 @@ struct SuppressionRule {
 struct BoxCandidate {
   std::int32_t box;
   double score;
+  std::int64_t precedence;   ///< Among equal scores, the lowest wins.
   std::size_t compared = 0;  ///< How many of the selected boxes the score accounts for.
 
-  /// The first of equal scores wins.
   bool operator<(const BoxCandidate& other) const {
-    return score < other.score || (score == other.score && box > other.box);
+    return score < other.score || (score == other.score && precedence > other.precedence);
   }
 };
 
@@ -68,10 +69,15 @@ std::vector<BoxCandidate> select_boxes(const Call& call, std::int64_t most) {
   const std::vector<float> boxes = to_vector<float>(call.input(0));
   const auto corners = [&](const BoxCandidate& c) { return &boxes[std::size_t{4} * c.box]; };
 
+  // The op does not say which of equal scores comes first, and LiteRT differs from TensorFlow.
+  std::vector<std::int64_t> precedences(call.input(1).size());
+  std::iota(precedences.begin(), precedences.end(), 0);
+  call.arithmetic().shuffle(precedences);
+
   std::priority_queue<BoxCandidate> candidates;
   std::int32_t box = 0;
   for (const double score : to_vector<double>(call.input(1))) {
-    if (score > rule.score_floor) candidates.push({box, score});
+    if (score > rule.score_floor) candidates.push({box, score, precedences[box]});
     ++box;
   }
 

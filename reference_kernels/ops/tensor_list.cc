@@ -1,5 +1,6 @@
 // Tensor lists. A list is a value: an op that changes one makes another, which shares its tensors.
 
+#include "base/limits.h"
 #include "graph/convert.h"
 #include "reference_kernels/ops/families.h"
 #include "reference_kernels/ops/sequence.h"
@@ -10,6 +11,16 @@ namespace {
 struct TensorList : Sequence {
   /// The size beyond which nothing can be pushed; negative for none.
   std::int64_t capacity = -1;
+  /// How deep lists have been nested in it.
+  int depth = 0;
+};
+
+/// Each item of a list of lists. It is a scalar, as far as element shapes go.
+struct InnerList : Tensor {
+  explicit InnerList(std::shared_ptr<Object> held)
+      : Tensor(DType::kBool, {}), list(std::move(held)) {}
+
+  std::shared_ptr<Object> list;
 };
 
 /// An element shape is the scalar -1 if even its rank is unknown, or has -1 for an unknown size.
@@ -58,8 +69,13 @@ PartialShape known_element_shape(const Call& call, int shape_input) {
 }
 
 /// An element that has not been set is zeros, shaped like the others.
-Tensor read_list_item(const Call& call, std::int64_t index, int shape_input) {
+Value read_list_item(const Call& call, std::int64_t index, int shape_input) {
   const TensorList& list = input_list(call);
+  if (list.dtype == DType::kVariant) {
+    // The zero of a variant is no list, which is an error only to an op that takes it for one.
+    const Item& item = list.at(index);
+    return item ? static_cast<const InnerList&>(*item).list : std::make_shared<Object>();
+  }
   if (const Item& item = list.at(index)) return *item;
   PartialShape shape = known_element_shape(call, shape_input);
   if (!is_fully_known(shape)) {
@@ -67,7 +83,20 @@ Tensor read_list_item(const Call& call, std::int64_t index, int shape_input) {
       if (other) shape = merge_shapes(shape, other->shape());
     }
   }
-  return {list.dtype, require_known(shape)};
+  return Tensor(list.dtype, require_known(shape));
+}
+
+/// list[index] = the call's input `input`.
+void write_list_item(const Call& call, TensorList& list, std::int64_t index, int input) {
+  if (list.dtype != DType::kVariant) {
+    return list.set(index, std::make_shared<Tensor>(call.input(input)));
+  }
+  const std::shared_ptr<Object> held = call.object<Object>(input);
+  if (const auto* inner = dynamic_cast<const TensorList*>(held.get())) {
+    list.depth = std::max(list.depth, inner->depth + 1);
+    if (list.depth > kMaxNesting) bad_input("lists nest more than {} deep", kMaxNesting);
+  }
+  list.set(index, std::make_shared<InnerList>(held));
 }
 
 /// list[indices[i]] = rows[i]. The list grows as far as it must.
@@ -128,7 +157,7 @@ void eval_list_set_item(Call& call) {
   if (index >= list->size() && call.attribute<bool>("resize_if_index_out_of_bounds")) {
     list->resize(index + 1);
   }
-  list->set(index, std::make_shared<Tensor>(call.input(2)));
+  write_list_item(call, *list, index, 2);
   call.set_output(0, list);
 }
 
@@ -137,7 +166,7 @@ void eval_list_push_back(Call& call) {
   require(list->capacity < 0 || list->size() < list->capacity,
           "the list is full: it takes {} elements", list->capacity);
   list->resize(list->size() + 1);
-  list->set(list->size() - 1, std::make_shared<Tensor>(call.input(1)));
+  write_list_item(call, *list, list->size() - 1, 1);
   call.set_output(0, list);
 }
 
@@ -216,6 +245,12 @@ constexpr OpDef list_row(std::string_view name, void (*eval)(Call&), std::string
   return {name, signature, attributes, kAnyType, kExact, nullptr, eval};
 }
 
+/// For an op that moves one item, which may then be a list itself.
+constexpr OpDef item_row(std::string_view name, void (*eval)(Call&), std::string_view signature,
+                         std::string_view attributes = "") {
+  return {name, signature, attributes, kAnyType | DType::kVariant, kExact, nullptr, eval};
+}
+
 }  // namespace
 
 Family tensor_list_ops() {
@@ -244,17 +279,17 @@ Family tensor_list_ops() {
       list_row("TensorListScatterIntoExistingList", eval_list_scatter_into,
                "input_handle: variant, tensor: element_dtype, indices: int32"
                " -> output_handle: variant"),
-      list_row("TensorListSetItem", eval_list_set_item,
+      item_row("TensorListSetItem", eval_list_set_item,
                "input_handle: variant, index: int32, item: element_dtype -> output_handle: variant",
                "resize_if_index_out_of_bounds: bool = false"),
-      list_row("TensorListPushBack", eval_list_push_back,
+      item_row("TensorListPushBack", eval_list_push_back,
                "input_handle: variant, tensor: element_dtype -> output_handle: variant"),
-      list_row("TensorListPopBack", eval_list_pop_back,
+      item_row("TensorListPopBack", eval_list_pop_back,
                "input_handle: variant, element_shape: int32"
                " -> output_handle: variant, tensor: element_dtype"),
       list_row("TensorListResize", eval_list_resize,
                "input_handle: variant, size: int32 -> output_handle: variant"),
-      list_row("TensorListGetItem", eval_list_get_item,
+      item_row("TensorListGetItem", eval_list_get_item,
                "input_handle: variant, index: int32, element_shape: int32 -> item: element_dtype"),
       list_row("TensorListLength", eval_list_length, "input_handle: variant -> length: int32"),
       list_row("TensorListElementShape", eval_list_element_shape,

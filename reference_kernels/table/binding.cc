@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.h"
+#include "graph/quantized_dtypes.h"
 #include "reference_kernels/table/size_checks.h"
 #include "reference_kernels/table/value.h"
 
@@ -62,6 +63,12 @@ void infer_attributes(const OpSignature& signature, std::span<const DType> dtype
   }
 }
 
+/// An op that takes every dtype only moves its elements, so it can move quantized ones too.
+DTypeSet implemented_dtypes(const OpSignature::AttributeSpec& spec) {
+  const DTypeSet listed = spec.allowed_dtypes.bits != 0 ? spec.allowed_dtypes : kAnyValue;
+  return (kAnyType - listed).bits == 0 ? listed | kQuantized : listed;
+}
+
 void complete_attribute(const OpSignature::AttributeSpec& spec, Attributes& attributes) {
   if (spec.has_default && attributes.find(spec.name) == nullptr) {
     attributes.set(spec.name, spec.prototype);
@@ -74,9 +81,8 @@ void complete_attribute(const OpSignature::AttributeSpec& spec, Attributes& attr
   }
 
   if (const auto* dtype = std::get_if<DType>(&value)) {
-    const DTypeSet allowed = spec.allowed_dtypes.bits != 0 ? spec.allowed_dtypes : kAnyValue;
     const bool is_unset = spec.has_default && *dtype == std::get<DType>(spec.prototype);
-    if (!allowed.has(*dtype) && !is_unset) {
+    if (!implemented_dtypes(spec).has(*dtype) && !is_unset) {
       unsupported("{} = {} is not implemented", spec.name, *dtype);
     }
   }

@@ -4,10 +4,19 @@
 
 #include "base/limits.h"
 #include "graph/convert.h"
+#include "graph/quantized_dtypes.h"
+#include "reference_kernels/numerics/poles.h"
 #include "reference_kernels/numerics/rounding.h"
 #include "reference_kernels/table/size_checks.h"
 
 namespace assay::reference {
+namespace {
+
+void store_as(DType dtype, Tensor& tensor) {
+  if (tensor.dtype() != dtype) tensor = convert(tensor, dtype);
+}
+
+}  // namespace
 
 const Shape& Operands::shape_of_rank(int input, int rank) const {
   require(shape(input).rank() == rank, "input {} must have rank {}, but has shape {}", input, rank,
@@ -54,7 +63,7 @@ Call::Call(const BoundNode& node, std::vector<Value> inputs, RunState& run, cons
   for (int i = 0; i < input_count(); ++i) {
     if (auto* tensor = std::get_if<Tensor>(&inputs_.at(i))) {
       run.count_work(tensor->size());
-      *tensor = convert(*tensor, storage(dtype(i)));
+      store_as(storage(dtype(i)), *tensor);
     }
   }
 }
@@ -79,8 +88,10 @@ Tensor& Call::allocate(int output, Shape shape) {
 
 void Call::set_output(int output, Value result) {
   if (auto* tensor = std::get_if<Tensor>(&result)) {
-    *tensor = convert(*tensor, storage(output_dtype(output)));
-    if (shapes_.at(output)) *tensor = tensor->reshaped(*shapes_[output]);
+    store_as(storage(output_dtype(output)), *tensor);
+    if (shapes_.at(output) && tensor->shape() != *shapes_[output]) {
+      *tensor = tensor->reshaped(*shapes_[output]);
+    }
   }
   outputs_.at(output) = std::move(result);
 }
@@ -95,7 +106,7 @@ void Call::move(Tensor& result, const Arithmetic::Amount& amount) {
 void Call::check_output_sizes() const {
   std::int64_t most_elements = 0;
   for (int i = 0; i < output_count(); ++i) {
-    if (!shapes_[i] || !kAnyType.has(output_dtype(i))) continue;
+    if (!shapes_[i] || !kStorable.has(output_dtype(i))) continue;
     checked_byte_size(storage(output_dtype(i)), *shapes_[i]);
     most_elements = std::max(most_elements, shapes_[i]->element_count());
   }
@@ -113,6 +124,14 @@ std::vector<Value> Call::evaluate() && {
 
   for (int i = 0; i < input_count(); ++i) {
     if (moves_input(rounding, i)) inputs_[i] = arithmetic().jitter(input(i), dtype(i));
+    if (i < 2 && node().reads_computed[i] &&
+        node().has(i == 0 ? kShowsZeroSign0 : kShowsZeroSign1)) {
+      inputs_[i] = approach_pole(*this, i);
+    }
+    if (arithmetic().defers_overflow() && kInexact.has(dtype(i)) && output_count() > 0 &&
+        output_dtype(0) == DType::kBool) {
+      inputs_[i] = arithmetic().overflowed(input(i), dtype(i));
+    }
   }
   node().op->row.eval(*this);
 

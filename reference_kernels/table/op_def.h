@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -46,6 +47,14 @@ enum class Control {
 /// A shape for each output. One that is missing or nullopt is unknown, and eval decides it.
 using Shapes = std::vector<std::optional<Shape>>;
 
+/// The bounds of an op's real results, which no rounding crosses.
+struct Range {
+  double low = -std::numeric_limits<double>::infinity();
+  double high = std::numeric_limits<double>::infinity();
+
+  bool operator==(const Range&) const = default;
+};
+
 /// All that Assay knows of an op: one row of a family's table.
 struct OpDef {
   std::string_view name;
@@ -64,12 +73,18 @@ struct OpDef {
   void (*eval)(Call&) = nullptr;
   Traits traits = kNoTraits;
   Control control = Control::kNone;
+  Range range = {};
 
   /// Whether it has any of them.
   constexpr bool has(Traits wanted) const { return (traits & wanted) != 0; }
   constexpr OpDef with(Traits more) const {
     OpDef row = *this;
     row.traits = traits | more;
+    return row;
+  }
+  constexpr OpDef within(Range bounds) const {
+    OpDef row = *this;
+    row.range = bounds;
     return row;
   }
 };

@@ -17,6 +17,7 @@ struct RunState {
   struct NodeState {
     std::uint64_t counter = 0;  ///< The op's own, such as its place in a random stream.
     int sums_made = 0;
+    int most_products = 0;  ///< In one total of its latest sums.
   };
 
   void check_deadline() const {
@@ -28,8 +29,8 @@ struct RunState {
   /// Looks at the deadline once in a while. An op calls it, with about how many elements it has
   /// handled, from any loop that can take much longer than copying its operands would.
   void count_work(std::int64_t steps) {
-    if ((steps_until_check -= steps) >= 0) return;
-    steps_until_check = kStepsBetweenChecks;
+    if ((work += steps) < next_check) return;
+    next_check = work + kStepsBetweenChecks;
     check_deadline();
   }
 
@@ -47,7 +48,8 @@ struct RunState {
   Arithmetic arithmetic;
   Deadline deadline = Deadline::max();
   std::map<const void*, NodeState> nodes;
-  std::int64_t steps_until_check = kStepsBetweenChecks;
+  std::int64_t work = 0;
+  std::int64_t next_check = kStepsBetweenChecks;
 };
 
 }  // namespace assay::reference

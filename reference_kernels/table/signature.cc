@@ -1,6 +1,7 @@
 #include "reference_kernels/table/signature.h"
 
-#include <charconv>
+#include <locale>
+#include <sstream>
 
 #include "base/fail.h"
 #include "base/text.h"
@@ -39,8 +40,10 @@ OpSignature::Argument parse_argument(std::string_view text) {
 template <class T>
 T parse_literal(std::string_view text) {
   T number = 0;
-  const char* end = text.data() + text.size();
-  require(std::from_chars(text.data(), end, number).ptr == end, "bad number {:?}", text);
+  // Before version 20, libc++ has no std::from_chars() for floats.
+  std::istringstream stream{std::string(text)};
+  stream.imbue(std::locale::classic());
+  require(stream >> number && stream.eof(), "bad number {:?}", text);
   return number;
 }
 

@@ -51,6 +51,10 @@ enum Traits : std::uint32_t {
   kTransposedConvolution = 1 << 20,
   /// It holds input 0 to a lower bound, an upper one or both.
   kClamps = 1 << 21,
+  /// Unless its attribute `sorted` is set, its outputs share any one order along their last axis.
+  kMayBeUnsorted = 1 << 22,
+  /// It adds input 1 to each channel of input 0.
+  kAddsBias = 1 << 23,
 };
 
 constexpr Traits operator|(Traits a, Traits b) { return Traits{std::uint32_t{a} | b}; }

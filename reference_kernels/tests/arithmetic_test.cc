@@ -87,6 +87,8 @@ TEST(RoundingClass, MovesByItsAmountUpInRun0AndDownInRun1) {
   const auto x = [](float value) { return float_vector({value}); };
   const auto tanh_slope = [](double at) { return 1 - std::pow(std::tanh(at), 2); };
   const Tensor axis = Tensor::scalar(0);
+  // Sums of whole numbers would be exact.
+  const float one = 1 + 0x1p-13F;
   const struct {
     std::string op;
     std::vector<Tensor> inputs;
@@ -95,11 +97,17 @@ TEST(RoundingClass, MovesByItsAmountUpInRun0AndDownInRun1) {
       {"Relu", {x(3)}, 0},
       {"Maximum", {x(3), x(5)}, 0},
       {"Floor", {x(3)}, 0},
-      {"AddV2", {x(5), x(-3)}, 5 + 3},
-      {"Sub", {x(5), x(5)}, 5 + 5},
-      {"Mul", {x(5), x(-3)}, 15},
-      {"Square", {x(3)}, 9},
-      {"FloorMod", {x(8), x(5)}, 3},
+      {"AddV2", {x(5), x(-0.1F)}, 5 + 0.1},
+      {"Sub", {x(5), x(0.1F)}, 5 + 0.1},
+      {"Mul", {x(5.1F), x(-3.1F)}, 5.1 * 3.1},
+      {"Square", {x(3.1F)}, 3.1 * 3.1},
+      {"FloorMod", {x(-0.1F), x(5)}, 4.9},
+      // Exact results.
+      {"Sub", {x(5.1F), x(5)}, 0},
+      {"Mul", {x(5), x(-3)}, 0},
+      {"FloorMod", {x(8), x(5)}, 0},
+      {"Sum", {float_vector({1, -2, 3.5, -4}), axis}, 0},
+      {"Prod", {float_vector({2, 3, -4}), axis}, 0},
       {"RealDiv", {x(12), x(4)}, 2 * 3},
       {"Sqrt", {x(25)}, 2 * 5},
       {"Rsqrt", {x(4)}, 2 * 0.5},
@@ -110,12 +118,12 @@ TEST(RoundingClass, MovesByItsAmountUpInRun0AndDownInRun1) {
       {"Log", {x(1024)}, 4 * std::log(1024) + 1},
       {"Pow", {x(2), x(3)}, 4 * 8 + 3 * 8 + 8 * std::log(2) * 3},
       {"Pow", {x(-2), x(2)}, 4 * 4 + 2 * 4},
-      {"Sum", {float_vector({1, -2, 3, -4}), axis}, 2 * 10},
-      {"AddN", {x(1), x(-2), x(3), x(-4)}, 2 * 10},
+      {"Sum", {float_vector({one, -2, 3, -4}), axis}, 2 * 10},
+      {"AddN", {x(one), x(-2), x(3), x(-4)}, 2 * 10},
       {"MatMul",
-       {Tensor::of<float>({1, 4}, {1, -2, 3, -4}), Tensor::of<float>({4, 1}, {2, 2, 2, 2})},
+       {Tensor::of<float>({1, 4}, {one, -2, 3, -4}), Tensor::of<float>({4, 1}, {2, 2, 2, 2})},
        2 * 20},
-      {"Prod", {float_vector({2, 3, -4}), axis}, 3 * 24},
+      {"Prod", {float_vector({2.1F, 3.1F, -4}), axis}, 3 * 2.1 * 3.1 * 4},
       {"RFFT", {float_vector({1, -2, 3, -4}), Tensor::of<std::int32_t>({1}, {4})}, 2 * 10},
       {"IFFT", {convert(float_vector({1, -2, 3, -4}), DType::kComplex64)}, 2 * 10 * 2 / 4.0},
       // The sum's amount over 4, and then the division's.
@@ -145,18 +153,18 @@ TEST(RoundingClass, EpsilonIsThatOfTheNodesDType) {
   for (const auto& [dtype, epsilon] : {std::pair(DType::kFloat16, 0x1p-10),
                                        {DType::kBFloat16, 0x1p-7},
                                        {DType::kFloat64, 0x1p-52}}) {
-    ThreeModes square("Square", {convert(float_vector({2}), dtype)});
-    EXPECT_THAT(square.perturbed({}), ElementsAre(4 * (1 + epsilon)));
+    ThreeModes root("Sqrt", {convert(float_vector({16}), dtype)});
+    EXPECT_THAT(root.perturbed({}), ElementsAre(4 * (1 + 2 * epsilon)));
   }
 }
 
 TEST(PerturbedRun, LaterOnesDrawASignForEachElementAndRepeat) {
-  ThreeModes square("Square", {float_vector(std::vector<float>(256, 1))});
-  const std::vector<double> run = square.perturbed({.run = 2});
-  EXPECT_THAT(run, Each(testing::AnyOf(1 + kEps, 1 - kEps)));
-  EXPECT_NEAR(std::count(run.begin(), run.end(), 1 + kEps), 128, 32);
-  EXPECT_EQ(square.perturbed({.run = 2}), run);
-  EXPECT_NE(square.perturbed({.run = 4}), run);
+  ThreeModes root("Sqrt", {float_vector(std::vector<float>(256, 1))});
+  const std::vector<double> run = root.perturbed({.run = 2});
+  for (const double y : run) EXPECT_NEAR(std::abs(y - 1) / kEps, 2, 1e-6);
+  EXPECT_NEAR(std::ranges::count_if(run, [](double y) { return y > 1; }), 128, 32);
+  EXPECT_EQ(root.perturbed({.run = 2}), run);
+  EXPECT_NE(root.perturbed({.run = 4}), run);
 }
 
 TEST(PerturbedRun, OddOnesFlushInputsConstantsAndResults) {
@@ -182,10 +190,10 @@ TEST(Overflow, AValueBeyondTheDTypesRangeIsInfiniteInEveryMode) {
 }
 
 TEST(Overflow, RunsDisagreeAtTheEdgeOfTheRange) {
-  ThreeModes product("Mul", {float_vector({FLT_MAX}), float_vector({1})});
-  EXPECT_EQ(product.float64[0], FLT_MAX);
-  EXPECT_EQ(product.perturbed({0})[0], INFINITY);
-  EXPECT_LT(product.perturbed({1})[0], FLT_MAX);
+  ThreeModes quotient("RealDiv", {float_vector({FLT_MAX}), float_vector({1})});
+  EXPECT_EQ(quotient.float64[0], FLT_MAX);
+  EXPECT_EQ(quotient.perturbed({0})[0], INFINITY);
+  EXPECT_LT(quotient.perturbed({1})[0], FLT_MAX);
 }
 
 void expect_never_moved(ThreeModes graph, const Freedom& freedom = {}) {
@@ -252,11 +260,12 @@ TEST(Cast, RoundsToItsTargetInEveryRun) {
 }
 
 TEST(Freedom, HalfStorageMovesInputsAndResultsByItsOwnEpsilon) {
-  ThreeModes input("Identity", {float_vector({2})});
-  EXPECT_EQ(input.perturbed({0, {.fp16 = true}})[0], 2 * (1 + 0x1p-10));
-  EXPECT_EQ(input.perturbed({1, {.bf16 = true}})[0], 2 * (1 - 0x1p-7));
-  ThreeModes square("Square", {float_vector({1})});
-  EXPECT_NEAR(square.perturbed({0, {.fp16 = true}})[0], std::pow(1 + 0x1p-10, 3), 2 * kEps);
+  const double x = 1.1F;
+  ThreeModes input("Identity", {float_vector({1.1F, 2})});
+  EXPECT_THAT(input.perturbed({0, {.fp16 = true}}), ElementsAre(x * (1 + 0x1p-10), 2));
+  EXPECT_THAT(input.perturbed({1, {.bf16 = true}}), ElementsAre(x * (1 - 0x1p-7), 2));
+  ThreeModes square("Square", {float_vector({1.1F})});
+  EXPECT_NEAR(square.perturbed({0, {.fp16 = true}})[0], x * x * std::pow(1 + 0x1p-10, 3), 2 * kEps);
 }
 
 TEST(Freedom, HalfStorageHasItsOwnRange) {
@@ -274,7 +283,7 @@ TEST(Freedom, HalfStorageBoundsAnExactResultWithoutMovingIt) {
               ElementsAre(2));
 }
 
-TEST(Freedom, WinogradAddsTheChannelsLargestSumTo3x3Convolutions) {
+TEST(Freedom, WinogradAddsTheTilesLargestSumTo3x3Convolutions) {
   const auto extra = [](std::int64_t size) {
     // Two images, of ones and of threes, and two channels, with weights 1 and 2.
     std::vector<float> pixels(size * size, 1);
@@ -290,21 +299,22 @@ TEST(Freedom, WinogradAddsTheChannelsLargestSumTo3x3Convolutions) {
     return std::vector{convolution.moved(winograd, 0) - convolution.moved({}, 0),
                        convolution.moved(winograd, 1) - convolution.moved({}, 1)};
   };
-  EXPECT_THAT(extra(3), ElementsAre(16 * 27, 16 * 54));
+  // The sums are exact without the transform, so their own √9 comes with it.
+  EXPECT_THAT(extra(3), ElementsAre((32 + 3) * 9, (32 + 3) * 18));
   EXPECT_THAT(extra(2), ElementsAre(0, 0));
 }
 
 TEST(Freedom, WinogradIgnoresASumThatIsNotFinite) {
   for (const float spoiler : {INFINITY, NAN}) {
-    // Two images of ones. The spoiler in the second must not widen the first one's allowance.
-    std::vector<float> pixels(18, 1);
+    // The spoiler under the second output must not widen the first one's allowance.
+    std::vector<float> pixels(12, 1);
     pixels.back() = spoiler;
     ThreeModes convolution(
         "Conv2D",
-        {Tensor::of<float>({2, 3, 3, 1}, pixels),
+        {Tensor::of<float>({1, 3, 4, 1}, pixels),
          Tensor::of<float>({3, 3, 1, 1}, std::vector<float>(9, 1))},
         {{"strides", std::vector<std::int64_t>{1, 1, 1, 1}}, {"padding", std::string("VALID")}});
-    EXPECT_EQ(convolution.moved({.freedom = {.winograd = true}}) - convolution.moved(), 16 * 9);
+    EXPECT_EQ(convolution.moved({.freedom = {.winograd = true}}), (32 + 3) * 9);
   }
 }
 

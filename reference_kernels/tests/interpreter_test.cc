@@ -55,6 +55,48 @@ TEST(Assert, RunsBehindIf) {
                R"(node "guard" (If): node "check" (Assert): assertion failed)");
 }
 
+TEST(Assert, ThatItsFunctionDoesNotListRunsOnlyWhereTensorFlowRunsIt) {
+  const auto called_as = [](const std::string& call) {
+    return fetch_y(R"(node { name: "y" )" + call + R"(
+        attr { key: "Tout" value { list { type: DT_BOOL } } }
+        attr { key: "f" value { func { name: "f" } } }
+        attr { key: "then_branch" value { func { name: "f" } } }
+        attr { key: "else_branch" value { func { name: "f" } } } }
+        library { function {
+          signature { name: "f" input_arg { name: "c" type: DT_BOOL }
+                      output_arg { name: "r" type: DT_BOOL } }
+          node_def { name: "check" op: "Assert" input: "c" }
+          ret { key: "r" value: "c" } } })",
+                   Tensor::scalar(false));
+  };
+  EXPECT_ERROR(called_as(R"(op: "f" input: "x")"), "assertion failed");
+  EXPECT_ERROR(called_as(R"(op: "If" input: ["x", "x"])"), "assertion failed");
+  EXPECT_EQ(called_as(R"(op: "StatefulPartitionedCall" input: "x")"), Tensor::scalar(false));
+}
+
+TEST(TensorList, NestsOnlySoDeep) {
+  const auto nested = [](int depth) {
+    std::string nodes = R"(node { name: "list0" op: "EmptyTensorList" input: ["x", "x"]
+                                  attr { key: "element_dtype" value { type: DT_VARIANT } } })";
+    for (int i = 1; i <= depth; ++i) {
+      nodes += fmt::format(
+          R"(node {{ name: "list{}" op: "TensorListPushBack" input: ["list0", "list{}"] }})", i,
+          i - 1);
+    }
+    nodes += fmt::format(R"(node {{ name: "y" op: "TensorListLength" input: "list{}" }})", depth);
+    return fetch_y(nodes, Tensor::scalar(-1));
+  };
+  EXPECT_EQ(nested(kMaxNesting), Tensor::scalar(1));
+  EXPECT_ERROR(nested(kMaxNesting + 1), "lists nest more than 100 deep");
+}
+
+TEST(Binding, KeepsQuantizedTensorsInsideTheGraph) {
+  EXPECT_ERROR(fetch_y(R"(node { name: "y" op: "Bitcast" input: "x"
+                                 attr { key: "type" value { type: DT_QUINT8 } } })",
+                       Tensor::scalar<std::uint8_t>(1)),
+               "unsupported: fetching a tensor of quint8");
+}
+
 std::string leaky_relu_with(const std::string& attribute) {
   return R"(node { name: "y" op: "LeakyRelu" input: "x" attr {)" + attribute + "} }";
 }
