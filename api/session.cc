@@ -1,6 +1,7 @@
 #include "api/session.h"
 
 #include "base/fail.h"
+#include "base/resources.h"
 #include "optimized_kernels/runtime.h"
 #include "reference_kernels/interpreter/interpreter.h"
 
@@ -44,6 +45,9 @@ struct Session::Cache : std::map<RunSignature, Compiled> {};
 Session::Session(GraphBuilder graph, SessionOptions options)
     : graph_(std::move(graph)), options_(options), cache_(std::make_unique<Cache>()) {
   if (options.threads < 1) bad_input("a session takes at least 1 thread, not {}", options.threads);
+  if (options.threads > kMaxThreads) {
+    bad_input("a session takes at most {} threads, not {}", kMaxThreads, options.threads);
+  }
 }
 
 Session::Session(Session&&) noexcept = default;

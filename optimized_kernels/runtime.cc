@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include "base/fail.h"
 #include "optimized_kernels/operators/table.h"
 #include "optimized_kernels/plan/describe.h"
 #include "optimized_kernels/plan/specialization.h"
@@ -13,19 +14,24 @@ namespace assay::optimized {
 constexpr std::size_t kMostPlans = 4;
 
 struct Runtime::State {
-  Lowered optimize(std::span<const Tensor> inputs) const {
-    Lowered lowered = lower(graph, feeds, fetches, inputs, reference::kDequantize);
+  /// If it is the `last` time, only the program holds the graph's constants from then on.
+  Lowered optimize(std::span<const Tensor> inputs, bool last = false) {
+    require(graph.has_value(), "the runtime has made its last plan, which is for other inputs");
+    Lowered lowered = lower(*graph, feeds, fetches, inputs, reference::kDequantize);
+    if (last) graph.reset();
+    lowered.program.has_remainder = lowered.remainder.has_value();
     apply_rewrites(lowered.program, rewrites, target);
     return lowered;
   }
 
-  Graph graph;
+  std::optional<Graph> graph;
   std::vector<TensorName> feeds;
   std::vector<TensorName> fetches;
   std::vector<Rewrite> rewrites;
   Target target;
   std::list<Specialization> plans;  ///< The last one used comes first.
   const Specialization* last_run = nullptr;
+  PlanDescription last_description;  ///< Of the plan of prepare_last().
 };
 
 bool has_kernel(std::string_view op) {
@@ -52,11 +58,21 @@ void Runtime::prepare(std::span<const Tensor> inputs) {
     return plan.holds_for(inputs);
   });
   if (found != plans.end()) return plans.splice(plans.begin(), plans, found);
-  plans.emplace_front(state_->optimize(inputs), inputs, state_->target);
+  plans.emplace_front(state_->optimize(inputs), inputs, state_->rewrites, state_->target);
   if (plans.size() > kMostPlans) {
     // The caller may still hold the results of the last run.
     plans.erase(std::prev(plans.end(), &plans.back() == state_->last_run ? 2 : 1));
   }
+}
+
+void Runtime::prepare_last(std::span<const Tensor> inputs) {
+  Lowered lowered = state_->optimize(inputs, /*last=*/true);
+  state_->last_run = nullptr;
+  state_->plans.clear();
+  state_->last_description = describe_lowered(lowered, state_->fetches);
+  Specialization& only =
+      state_->plans.emplace_front(std::move(lowered), inputs, state_->rewrites, state_->target);
+  complete_description(state_->last_description, only.plan());
 }
 
 std::span<const Tensor> Runtime::run(std::span<const Tensor> inputs) {
@@ -77,7 +93,14 @@ std::vector<std::int64_t> Runtime::time_steps(std::span<const Tensor> inputs) {
 }
 
 PlanDescription Runtime::describe(std::span<const Tensor> inputs) {
-  return describe_plan(state_->optimize(inputs), state_->fetches, state_->target);
+  if (!state_->graph) {
+    prepare(inputs);
+    return state_->last_description;
+  }
+  Lowered lowered = state_->optimize(inputs);
+  PlanDescription description = describe_lowered(lowered, state_->fetches);
+  complete_description(description, Plan(std::move(lowered.program), state_->target));
+  return description;
 }
 
 }  // namespace assay::optimized

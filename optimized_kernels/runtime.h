@@ -36,6 +36,10 @@ class Runtime {
   /// Plans for these inputs, if that is not done yet. This is where a bad graph is found.
   void prepare(std::span<const Tensor> inputs);
 
+  /// The same, for a caller who needs no other plan. The runtime lets go of the graph, so that no
+  /// weights are kept beside their packed form. Inputs that need another plan are then an error.
+  void prepare_last(std::span<const Tensor> inputs);
+
   /// Takes a tensor for each feed, and gives one for each fetch. The next run overwrites their
   /// elements, so clone() any that must last.
   std::span<const Tensor> run(std::span<const Tensor> inputs);

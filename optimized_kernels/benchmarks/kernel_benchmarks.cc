@@ -6,7 +6,9 @@
 #include <random>
 
 #include "base/fail.h"
+#include "optimized_kernels/cpu/memory.h"
 #include "optimized_kernels/microkernels/f32/gemm.h"
+#include "optimized_kernels/microkernels/f32/reduce.h"
 #include "optimized_kernels/runtime.h"
 #include "reference_kernels/interpreter/interpreter.h"
 
@@ -73,6 +75,42 @@ void time_gemm_tile(benchmark::State& state, Isa isa) {
   });
 }
 
+/// A matrix times a vector reads each weight once, so its limit is how fast as many bytes are
+/// summed. The two take turns in long stretches, so that each has the caches to itself.
+void time_matrix_vector(benchmark::State& state, std::int64_t depth, std::int64_t columns) {
+  constexpr int kStretch = 20;
+  const Tensor weights = random_tensor({depth, columns});
+  const Tensor inputs[] = {random_tensor({1, depth})};
+  Runtime runtime(
+      {.nodes = {{"x", "Placeholder", {}, {}, {{"dtype", DType::kFloat32}}},
+                 {"w", "Const", {}, {}, {{"dtype", DType::kFloat32}, {"value", weights}}},
+                 {"y", "MatMul", {{"x"}, {"w"}}}}},
+      {{"x"}}, {{"y"}});
+  const std::shared_ptr<float> plain = allocate_zeros<float>(weights.size());
+  const auto seconds_of = [](const auto& work) {
+    work();
+    const double start = cpu_seconds();
+    for (int i = 0; i < kStretch; ++i) work();
+    return (cpu_seconds() - start) / kStretch;
+  };
+  double product_seconds = 0;
+  double sum_seconds = 0;
+  for ([[maybe_unused]] auto iteration : state) {
+    float sum = 0;
+    sum_seconds += seconds_of([&] {
+      f32::reduction_kernels(best_isa())
+          .reduce[Reduction::kSum]
+          .rows({1, weights.size(), plain.get(), 0, &sum});
+    });
+    const double seconds = seconds_of([&] { runtime.run(inputs); });
+    state.SetIterationTime(seconds);
+    product_seconds += seconds;
+  }
+  state.counters["GB/s"] =
+      static_cast<double>(weights.byte_size() * state.iterations()) / product_seconds / 1e9;
+  state.counters["%_of_bandwidth"] = 100 * sum_seconds / product_seconds;
+}
+
 /// One op of a fed input and constant weights.
 struct Layer {
   std::string op;
@@ -114,7 +152,6 @@ void time_layer(benchmark::State& state, const Layer& layer, bool on_reference) 
 
 void register_benchmarks() {
   const Layer layers[] = {
-      {"MatMul", {1, 1280}, {1280, 1000}},
       {"MatMul", {128, 384}, {384, 1536}},
       {"MatMul", {128, 1536}, {1536, 384}},
       {"MatMul", {512, 512}, {512, 512}},
@@ -139,8 +176,14 @@ void register_benchmarks() {
   };
   const auto configure = [](auto* row) { row->UseManualTime()->Unit(benchmark::kMillisecond); };
   for (const Isa isa : available_isas()) {
+    if (isa != vector_isa(isa)) continue;
     const std::string name = fmt::format("GemmTile/{}", isa_name(isa));
     configure(benchmark::RegisterBenchmark(name.c_str(), time_gemm_tile, isa));
+  }
+  for (const auto& [depth, columns] : {std::pair(128, 512), {1280, 1000}, {4096, 4096}}) {
+    const std::string name =
+        fmt::format("MatrixVector/{}/{}/{}", depth, columns, isa_name(best_isa()));
+    configure(benchmark::RegisterBenchmark(name.c_str(), time_matrix_vector, depth, columns));
   }
   for (const Layer& layer : layers) {
     for (const bool on_reference : {false, true}) {

@@ -7,9 +7,22 @@
 namespace assay::optimized {
 
 /// An instruction set that micro-kernels are written for.
-enum class Isa : std::uint8_t { kPortable, kAvx2, kAvx512, kNeon };
+enum class Isa : std::uint8_t {
+  kPortable,
+  kAvx2,
+  kAvx512,
+  kNeon,
+  // These add 8-bit dot products to one of those.
+  kAvxVnni,
+  kAvx512Vnni,
+  kNeonDot,
+  kNeonI8mm,
+};
 
-/// "portable", "avx2", "avx512" or "neon".
+/// The set without its dot products, which is all that Highway's kernels use.
+Isa vector_isa(Isa isa);
+
+/// Such as "avx2" or "neon_dot".
 std::string_view isa_name(Isa isa);
 
 /// The sets that this build has and this processor can run, fastest first.

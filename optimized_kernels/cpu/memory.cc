@@ -9,7 +9,6 @@
 namespace assay::optimized {
 
 std::shared_ptr<std::byte> allocate_aligned(std::size_t bytes) {
-  constexpr std::size_t kHugePage = 2 << 20;
   const bool huge = bytes >= kHugePage;
   const std::size_t alignment = huge ? kHugePage : kCacheLine;
   void* memory = std::aligned_alloc(alignment, (bytes / alignment + 1) * alignment);

@@ -1,7 +1,6 @@
 #include "optimized_kernels/cpu/parallel.h"
 
 #include <array>
-#include <atomic>
 
 #include "optimized_kernels/cpu/team.h"
 
@@ -16,14 +15,12 @@ struct alignas(kCacheLine) Hand {
   std::int64_t front;
   std::int64_t back;
 
+  // Before version 19, libc++ has no std::atomic_ref.
   bool claim() {
-    const std::atomic_ref<std::int64_t> count(left);
-    return count.load(std::memory_order_relaxed) > 0 &&
-           count.fetch_sub(1, std::memory_order_relaxed) > 0;
+    return __atomic_load_n(&left, __ATOMIC_RELAXED) > 0 &&
+           __atomic_fetch_sub(&left, 1, __ATOMIC_RELAXED) > 0;
   }
-  std::int64_t take_back() {
-    return std::atomic_ref(back).fetch_sub(1, std::memory_order_relaxed) - 1;
-  }
+  std::int64_t take_back() { return __atomic_sub_fetch(&back, 1, __ATOMIC_RELAXED); }
 };
 
 }  // namespace

@@ -13,8 +13,8 @@ template <class Kernels>
 const Kernels& kernels_for(Isa isa, const Kernels& baseline,
                            std::type_identity_t<const Kernels*> avx2,
                            std::type_identity_t<const Kernels*> avx512) {
-  if (isa == Isa::kAvx512 && avx512 != nullptr) return *avx512;
-  if (isa == Isa::kAvx2 && avx2 != nullptr) return *avx2;
+  if (vector_isa(isa) == Isa::kAvx512 && avx512 != nullptr) return *avx512;
+  if (vector_isa(isa) == Isa::kAvx2 && avx2 != nullptr) return *avx2;
   return baseline;
 }
 

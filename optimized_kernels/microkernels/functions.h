@@ -50,10 +50,12 @@ struct UnaryCall {
 enum class Binary : std::uint8_t {
   kAdd,
   kDiv,
+  kDivNoNan,
   kMax,
   kMin,
   kMul,
   kPow,
+  kPrelu,  ///< max(a, 0) + min(a, 0) * b.
   kSquaredDifference,
   kSub,
   kCount,

@@ -3,12 +3,14 @@
 #define HWY_TARGET_INCLUDE "optimized_kernels/microkernels/transpose.cc"
 #include <hwy/foreach_target.h>
 
+#include "optimized_kernels/microkernels/byte_transpose-inl.h"
 #include "optimized_kernels/microkernels/dispatch.h"
 #include "optimized_kernels/microkernels/transpose-inl.h"
 
 namespace assay::optimized::HWY_NAMESPACE {
 
 constexpr TransposeFunction kTranspose = transpose;
+constexpr TransposeFunction kByteTranspose = transpose_bytes;
 
 }  // namespace assay::optimized::HWY_NAMESPACE
 
@@ -16,6 +18,8 @@ constexpr TransposeFunction kTranspose = transpose;
 namespace assay::optimized {
 
 TransposeFunction transpose_kernel(Isa isa) { return ASSAY_KERNELS_FOR(isa, kTranspose); }
+
+TransposeFunction byte_transpose_kernel(Isa isa) { return ASSAY_KERNELS_FOR(isa, kByteTranspose); }
 
 }  // namespace assay::optimized
 #endif

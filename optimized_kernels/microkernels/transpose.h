@@ -6,7 +6,7 @@
 
 namespace assay::optimized {
 
-/// y[j * y_stride + i] = x[i * x_stride + j], for 4-byte elements of any type.
+/// y[j * y_stride + i] = x[i * x_stride + j]. The two must not overlap.
 struct TransposeArgs {
   std::int64_t rows;
   std::int64_t columns;
@@ -17,6 +17,8 @@ struct TransposeArgs {
 };
 using TransposeFunction = void (*)(const TransposeArgs&);
 
+/// For elements of any type with 4 bytes, and with one.
 TransposeFunction transpose_kernel(Isa isa);
+TransposeFunction byte_transpose_kernel(Isa isa);
 
 }  // namespace assay::optimized

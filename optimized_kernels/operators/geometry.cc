@@ -53,6 +53,13 @@ std::optional<ImageWindow> image_window(const Step& step) {
   return result;
 }
 
+bool is_pointwise(const ImageWindow& window) {
+  const auto keeps = [](const SlidingAxis& axis) {
+    return axis.taps == 1 && axis.stride == 1 && axis.padding == 0 && axis.output == axis.input;
+  };
+  return keeps(window.rows) && keeps(window.columns);
+}
+
 std::vector<bool> reduced_axes_of(const Step& step) {
   return resolve_step(step, reference::resolve_reduction).is_reduced;
 }

@@ -32,6 +32,9 @@ struct ImageWindow {
 /// operand is empty, and the window moves only over rows and columns.
 std::optional<ImageWindow> image_window(const Step& step);
 
+/// Whether each output pixel reads just the input pixel at its own place.
+bool is_pointwise(const ImageWindow& window);
+
 /// Whether a reduction reduces each axis of its input.
 std::vector<bool> reduced_axes_of(const Step& step);
 

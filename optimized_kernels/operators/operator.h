@@ -19,6 +19,11 @@ struct Target {
   int threads = 1;
   /// What is left of a plan's allowance for filters that grow fourfold when they are transformed.
   mutable std::int64_t spare_bytes = 40 << 20;
+
+  /// For rows of so few floats that AVX-512 would only ever have a part of a vector.
+  Target narrowed_to(std::int64_t floats) const {
+    return vector_isa(isa) == Isa::kAvx512 && floats < 16 ? Target{Isa::kAvx2, threads} : *this;
+  }
 };
 
 /// Where a step's operands are in this run.
@@ -54,6 +59,13 @@ struct Operator {
   std::vector<int> packed_inputs;
   /// What a run reads first of that form, for an earlier step to prefetch.
   std::span<const std::byte> first_weights;
+
+  /// If set, each output is a stretch of one input, and the plan may leave it there and not run.
+  struct Stretches {
+    int input;
+    std::vector<std::size_t> byte_offsets;
+  };
+  std::optional<Stretches> stretches;
 
   /// Returns the offset of room for `count` elements in the scratch memory.
   template <class T>

@@ -26,7 +26,12 @@ ProductBlocks::ProductBlocks(const ProductLayout& layout, Tile tile, int threads
       panels_(divide_up(layout.columns, tile.columns)) {
   split_depth(layout.segments);
   cut_for_caches();
-  if (threads > 1) cut_for_threads(layout, threads);
+  if (layout.block_columns > 0) {
+    column_blocks_ =
+        std::max<std::int64_t>(1, layout.columns / round_up(layout.block_columns, tile.columns));
+  } else if (threads > 1) {
+    cut_for_threads(layout, threads);
+  }
 }
 
 void ProductBlocks::split_depth(std::span<const Segment> segments) {

@@ -32,7 +32,10 @@ struct ProductLayout {
   MatrixBatch b;
   std::int64_t c_stride;
   std::vector<Member> members;
-  bool seldom_runs = false;  ///< Even a constant B is then packed in each run, to save memory.
+  /// If set, a block of columns is to have about this many, and no fewer.
+  std::int64_t block_columns = 0;
+  bool seldom_runs = false;     ///< Even a constant B is then packed in each run, to save memory.
+  bool stays_in_cache = false;  ///< A constant B is read again and again in one run.
 };
 
 }  // namespace assay::optimized

@@ -27,11 +27,34 @@ const OperatorDef* OperatorTable::find(std::string_view op, DTypeSet types) cons
 
 const OperatorTable& operator_table() {
   static const OperatorTable table = {
-      gather_operators(),        movement_operators(),         nearest_operators(),
-      f32::chain_operators(),    f32::convolution_operators(), f32::elementwise_operators(),
-      f32::matmul_operators(),   f32::reduction_operators(),   f32::resize_operators(),
-      f32::sliding_operators(),  plain::binary_operators(),    plain::cast_operators(),
+      gather_operators(),
+      movement_operators(),
+      nearest_operators(),
+      f32::attention_operators(),
+      f32::chain_operators(),
+      f32::convolution_operators(),
+      f32::elementwise_operators(),
+      f32::matmul_operators(),
+      f32::reduction_operators(),
+      f32::resize_operators(),
+      f32::sliding_operators(),
+      q8::batch_matmul_operators(),
+      q8::conversion_operators(),
+      q8::convolution_layers_operators(),
+      q8::depthwise_layers_operators(),
+      q8::elementwise_operators(),
+      q8::reduction_operators(),
+      q8::resize_operators(),
+      plain::arg_extreme_operators(),
+      plain::binary_operators(),
+      plain::cast_operators(),
+      plain::crop_operators(),
+      plain::folds_operators(),
+      plain::fourier_operators(),
+      plain::generators_operators(),
+      plain::math_operators(),
       plain::select_operators(),
+      plain::top_k_operators(),
   };
   return table;
 }

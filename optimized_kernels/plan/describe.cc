@@ -2,8 +2,6 @@
 
 #include <unordered_map>
 
-#include "optimized_kernels/plan/plan.h"
-
 namespace assay::optimized {
 namespace {
 
@@ -28,10 +26,10 @@ class PlanWriter {
     makers_[&output] = add(std::move(node), operands);
   }
 
-  void add_step(const Step& step, Kind kind) {
+  void add_step(const Step& step) {
     std::vector<Source> operands;
     for (const EdgePtr& input : step.inputs) operands.push_back(source_of(*input));
-    const int index = add({kind, step.name, fused_name(step)}, operands);
+    const int index = add({Kind::kStep, step.name, fused_name(step)}, operands);
     for (const EdgePtr& output : step.outputs) makers_[output.get()] = index;
   }
 
@@ -62,18 +60,12 @@ class PlanWriter {
 
 }  // namespace
 
-PlanDescription describe_plan(const Lowered& lowered, std::span<const TensorName> fetches,
-                              const Target& target) {
+PlanDescription describe_lowered(const Lowered& lowered, std::span<const TensorName> fetches) {
   using Kind = PlanDescription::Kind;
   const Program& program = lowered.program;
-  const Plan plan(program, target);
   PlanWriter writer;
-  writer.description.arena_bytes = plan.arena_bytes();
   for (const EdgePtr& feed : program.feeds) writer.add({Kind::kInput, feed->name}, {}, *feed);
-  std::size_t index = 0;
-  for (const Step& step : program.steps) {
-    writer.add_step(step, plan.is_borrowed(index++) ? Kind::kFallback : Kind::kStep);
-  }
+  for (const Step& step : program.steps) writer.add_step(step);
   std::vector<PlanWriter::Source> results;
   for (const EdgePtr& result : program.results) results.push_back(writer.source_of(*result));
   if (lowered.remainder) results = writer.add_remainder(*lowered.remainder, results);
@@ -81,6 +73,15 @@ PlanDescription describe_plan(const Lowered& lowered, std::span<const TensorName
     writer.add({Kind::kOutput, to_string(fetches[i])}, {results[i]});
   }
   return std::move(writer.description);
+}
+
+void complete_description(PlanDescription& description, const Plan& plan) {
+  using Kind = PlanDescription::Kind;
+  description.arena_bytes = plan.arena_bytes();
+  std::size_t index = 0;
+  for (PlanDescription::Node& node : description.nodes) {
+    if (node.kind == Kind::kStep && plan.is_borrowed(index++)) node.kind = Kind::kFallback;
+  }
 }
 
 }  // namespace assay::optimized

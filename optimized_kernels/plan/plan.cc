@@ -23,16 +23,19 @@ std::int64_t steady_ns() {
 /// Walks the steps in order, giving each output a block of the arena until its last use.
 class Plan::Builder {
  public:
-  Builder(Plan& plan, std::span<const EdgePtr> feeds) : plan_(plan) {
+  Builder(Plan& plan, std::span<const EdgePtr> feeds) : plan_(plan), shared_(plan.shared_runs_) {
     for (int i = 0; i < std::ssize(feeds); ++i)
       place(*feeds[i], blocks_.emplace_back(Block{.feed = i}));
   }
 
   void add(const Step& step, const Target& target) {
-    std::optional<Operator> own =
-        with_context([&] { return describe(step); }, [&] { return make_operator(step, target); });
+    const Operator* shared = shared_.find(step);
+    const bool is_shared = shared != nullptr;
+    std::optional<Operator> own = is_shared ? *shared : make_own_operator(step, target);
     const bool borrowed = !own;
     Operator op = borrowed ? borrow_from_reference(step) : std::move(*own);
+    if (op.stretches && !lies_in_arena(step.input(op.stretches->input))) op.stretches.reset();
+    if (op.stretches) op.run = nullptr;
     const std::size_t first_address = operands_.size();
     for (int i = 0; i < std::ssize(step.inputs); ++i) {
       const bool is_packed = std::count(op.packed_inputs.begin(), op.packed_inputs.end(), i) > 0;
@@ -48,14 +51,16 @@ class Plan::Builder {
     }
 
     for (Block* block : std::span(operands_).subspan(first_address, step.inputs.size())) {
-      if (block != nullptr) --block->uses;
+      if (block != nullptr) --block->owner().uses;
     }
     for (Block* block : std::span(operands_).subspan(first_address)) {
-      if (block != nullptr && block->uses == 0) {
-        layout_.release(block->offset, std::exchange(block->bytes, 0));
+      if (block != nullptr && block->owner().uses == 0) {
+        layout_.release(block->owner().offset, std::exchange(block->owner().bytes, 0));
       }
     }
-    if (!op.first_weights.empty()) {
+    if (is_shared && !op.first_weights.empty()) {
+      hinted_ = plan_.tasks_.size();  // A loop's weights are in the cache.
+    } else if (!op.first_weights.empty()) {
       for (; hinted_ < plan_.tasks_.size(); ++hinted_) {
         plan_.tasks_[hinted_].next_weights = op.first_weights;
       }
@@ -84,14 +89,30 @@ class Plan::Builder {
     std::size_t offset = 0;
     std::size_t bytes = 0;  ///< What it holds of the arena.
     int uses = 0;
+    Block* whole = nullptr;  ///< The block that this is a stretch of, and that counts its uses.
+
+    Block& owner() { return whole != nullptr ? *whole : *this; }
   };
+
+  std::optional<Operator> make_own_operator(const Step& step, const Target& target) {
+    std::optional<Operator> op =
+        with_context([&] { return describe(step); }, [&] { return make_operator(step, target); });
+    if (op) shared_.offer(step, *op);
+    return op;
+  }
+
+  bool lies_in_arena(const Edge& edge) const {
+    if (edge.constant) return false;
+    const Block& block = *placed_.at(&edge);
+    return block.feed < 0 && block.constant == nullptr;
+  }
 
   Block& allocate(std::size_t bytes) {
     return blocks_.emplace_back(Block{.offset = layout_.allocate(bytes), .bytes = bytes});
   }
 
   Block& place(const Edge& edge, Block& block) {
-    block.uses += edge.uses;
+    block.owner().uses += edge.uses;
     return *(placed_[&edge] = &block);
   }
 
@@ -102,6 +123,11 @@ class Plan::Builder {
   }
 
   Block& choose_block(const Step& step, const Operator& op, int output) {
+    if (op.stretches) {
+      Block& whole = block_of(step.input(op.stretches->input));
+      return blocks_.emplace_back(Block{.offset = whole.offset + op.stretches->byte_offsets[output],
+                                        .whole = &whole.owner()});
+    }
     if (!op.run) return block_of(step.input(output));
     const std::size_t bytes =
         checked_byte_size(step.output(output).dtype, step.output(output).shape);
@@ -131,6 +157,7 @@ class Plan::Builder {
 
   Plan& plan_;
   ArenaLayout layout_;
+  SharedOperators shared_;
   std::deque<Block> blocks_;
   std::unordered_map<const Edge*, Block*> placed_;
   std::vector<Block*> operands_;
@@ -171,6 +198,10 @@ std::span<const Tensor> Plan::run(std::span<const Tensor> inputs,
 void Plan::run_tasks(std::vector<std::int64_t>* step_ns) {
   for (const Task& task : tasks_) {
     if (step_ns != nullptr) step_ns->push_back(0);
+    // A step that goes through large weights leaves none of the plan in the cache.
+    const Task& later = (&task)[std::min<std::ptrdiff_t>(2, &tasks_.back() - &task)];
+    __builtin_prefetch(&later.run);
+    __builtin_prefetch(&later.next_weights);
     if (!task.run) continue;
     const std::int64_t start_ns = step_ns != nullptr ? steady_ns() : 0;
     const auto operands = std::span(addresses_).subspan(task.first_address);

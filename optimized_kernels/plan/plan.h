@@ -9,6 +9,7 @@
 
 #include "optimized_kernels/cpu/team.h"
 #include "optimized_kernels/operators/operator.h"
+#include "optimized_kernels/plan/shared_operators.h"
 #include "optimized_kernels/program/program.h"
 
 namespace assay::optimized {
@@ -52,6 +53,7 @@ class Plan {
   void run_tasks(std::vector<std::int64_t>* step_ns);
 
   Team team_;
+  SharedOperators::Runs shared_runs_;
   std::vector<Task> tasks_;
   std::vector<std::byte*> addresses_;
   std::vector<FeedUse> fed_addresses_;

@@ -12,11 +12,21 @@ std::optional<reference::Interpreter> interpret_remainder(const Lowered& lowered
   return reference::Interpreter(lowered.remainder->graph, feeds, lowered.remainder->fetches);
 }
 
+NodePlans plans_for_remainder(const Lowered& lowered, std::span<const Rewrite> rewrites,
+                              const Target& target) {
+  NodePlans plans(rewrites, target);
+  for (const EdgePtr& result : lowered.program.results) {
+    if (result->constant) plans.add_constant(*result->constant);
+  }
+  return plans;
+}
+
 }  // namespace
 
 Specialization::Specialization(Lowered lowered, std::span<const Tensor> inputs,
-                               const Target& target)
+                               std::span<const Rewrite> rewrites, const Target& target)
     : remainder_(interpret_remainder(lowered)),
+      node_plans_(plans_for_remainder(lowered, rewrites, target)),
       plan_(std::move(lowered.program), target),
       fixed_fallbacks_(plan_.borrowed_count()) {
   for (const Tensor& input : inputs) {
@@ -44,6 +54,7 @@ std::span<const Tensor> Specialization::run(std::span<const Tensor> inputs) {
   const auto count_and_evaluate = [&](const reference::BoundNode& node,
                                       std::vector<reference::Value> operands,
                                       reference::RunState& state) {
+    if (auto outputs = node_plans_.run(node, operands)) return std::move(*outputs);
     ++remainder_evaluations_;
     return reference::evaluate(node, std::move(operands), state);
   };

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "optimized_kernels/plan/node_plans.h"
 #include "optimized_kernels/plan/plan.h"
 #include "optimized_kernels/program/lower.h"
 #include "reference_kernels/interpreter/interpreter.h"
@@ -13,7 +14,8 @@ namespace assay::optimized {
 /// A plan, the inputs that it holds for, and the reference's share of the graph.
 class Specialization {
  public:
-  Specialization(Lowered lowered, std::span<const Tensor> inputs, const Target& target);
+  Specialization(Lowered lowered, std::span<const Tensor> inputs, std::span<const Rewrite> rewrites,
+                 const Target& target);
 
   bool holds_for(std::span<const Tensor> inputs) const;
   std::span<const Tensor> run(std::span<const Tensor> inputs);
@@ -25,6 +27,7 @@ class Specialization {
 
  private:
   std::optional<reference::Interpreter> remainder_;
+  NodePlans node_plans_;
   Plan plan_;
   /// Each input's dtype and shape, and its value if the plan relies on that.
   std::vector<Edge> keys_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "optimized_kernels/program/planned_list.h"
+
 namespace assay::optimized {
 namespace {
 
@@ -43,6 +45,7 @@ Fate defer(RemainderBuilder& remainder, const Statement& statement, const std::s
 }
 
 TensorName name_in(RemainderBuilder& remainder, const Fate& fate, DType dtype) {
+  refuse_if_list(fate);
   if (fate.is_planned) return remainder.import(fate.edge);
   if (fate.is_dead()) return remainder.dead(dtype);
   return {remainder.node(fate.node).name, fate.output};

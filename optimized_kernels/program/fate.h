@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -12,14 +13,17 @@ namespace assay::optimized {
 using Body = reference::BoundGraph;
 using Statement = Body::Statement;
 
+struct PlannedList;
+
 /// What became of a node, or of one of its outputs. By default it is dead.
 struct Fate {
   bool is_dead() const { return !is_planned && node < 0; }
   bool is_deferred() const { return node >= 0; }
 
   bool is_planned = false;
-  EdgePtr edge;   ///< Of a planned output.
-  int node = -1;  ///< In the remainder.
+  EdgePtr edge;                       ///< Of a planned output that is a tensor.
+  std::shared_ptr<PlannedList> list;  ///< Of one that is not.
+  int node = -1;                      ///< In the remainder.
   int output = 0;
   int enclosures = 0;  ///< The remainder's branches and loops around it.
 };

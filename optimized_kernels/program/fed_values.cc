@@ -9,8 +9,10 @@ namespace {
 constexpr std::int64_t kMostFedIntegers = 64;
 constexpr int kLongestShapeArithmetic = 64;
 
+bool is_discrete(const Tensor& feed) { return (kIntegers | DType::kBool).has(feed.dtype()); }
+
 bool may_decide_shapes(const Tensor& feed) {
-  return feed.size() <= ((kIntegers | DType::kBool).has(feed.dtype()) ? kMostFedIntegers : 1);
+  return feed.size() <= (is_discrete(feed) ? kMostFedIntegers : 1);
 }
 
 }  // namespace
@@ -19,20 +21,28 @@ FedValues::FedValues(std::span<const EdgePtr> feeds, std::span<const Tensor> inp
     : fixed_feeds_(feeds.size()) {
   for (int i = 0; i < std::ssize(feeds); ++i) {
     // A clone, since the plan outlives the caller's promise not to change its tensor.
-    if (may_decide_shapes(inputs[i])) known_[feeds[i].get()] = {i, 0, inputs[i].clone()};
+    if (may_decide_shapes(inputs[i])) {
+      known_[feeds[i].get()] = {i, 0, inputs[i].clone(), !is_discrete(inputs[i])};
+    }
   }
 }
 
 void FedValues::follow(const Step& step) {
-  int distance = 1;
+  Known result{.distance = 1};
   for (const EdgePtr& input : step.inputs) {
     if (input->constant) continue;
     const auto known = known_.find(input.get());
     if (known == known_.end()) return;
-    distance = std::max(distance, known->second.distance + 1);
+    result.distance = std::max(result.distance, known->second.distance + 1);
+    result.needs_fed_reals |= known->second.needs_fed_reals;
   }
-  if (distance > kLongestShapeArithmetic) return;
-  for (const EdgePtr& output : step.outputs) known_[output.get()] = {.distance = distance};
+  if (result.distance > kLongestShapeArithmetic) return;
+  for (const EdgePtr& output : step.outputs) known_[output.get()] = result;
+}
+
+bool FedValues::follows_from_integers(const Edge& edge) const {
+  const auto known = known_.find(&edge);
+  return known != known_.end() && !known->second.needs_fed_reals;
 }
 
 EdgePtr FedValues::fix(const EdgePtr& edge) {

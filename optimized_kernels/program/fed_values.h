@@ -20,6 +20,9 @@ class FedValues {
   /// The edge's value as a constant, or null if it depends on more than small feeds.
   EdgePtr fix(const EdgePtr& edge);
 
+  /// Whether fix() would need only feeds that hold integers or booleans.
+  bool follows_from_integers(const Edge& edge) const;
+
   /// Whether fix() has read each feed.
   const std::vector<bool>& fixed_feeds() const { return fixed_feeds_; }
 
@@ -28,6 +31,7 @@ class FedValues {
     int feed = -1;
     int distance = 0;  ///< In steps, from the farthest feed.
     std::optional<Tensor> value;
+    bool needs_fed_reals = false;
   };
 
   Tensor value_of(const Edge& edge);

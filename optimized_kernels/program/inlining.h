@@ -13,10 +13,10 @@ class Inlining {
   /// Whether one more call of `body` may be. If so, it counts the call.
   bool admit(const Body& body);
 
- private:
   /// Whether the body or one that it calls has state, which every call of it must share.
   bool has_state(const Body& body);
 
+ private:
   std::unordered_map<const Body*, bool> is_stateful_;
   std::int64_t inlined_nodes_ = 0;
 };

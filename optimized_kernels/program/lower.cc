@@ -4,6 +4,7 @@
 
 #include "optimized_kernels/program/body_lowering.h"
 #include "optimized_kernels/program/deferral.h"
+#include "optimized_kernels/program/planned_list.h"
 #include "reference_kernels/interpreter/interpreter.h"
 
 namespace assay::optimized {
@@ -17,10 +18,11 @@ bool is_lowered_away(std::string_view op) {
          found->row.has(kIdentity | kShapeOnly | kConstant | kFeedable | kAssertion);
 }
 
-Lowered lower(const Graph& graph, std::span<const TensorName> feeds,
-              std::span<const TensorName> fetches, std::span<const Tensor> inputs,
-              reference::Traits unpacking) {
-  const Body body = reference::bind_graph(graph, reference::make_feeds(feeds, inputs), fetches);
+namespace {
+
+Lowered try_lowering(const Body& body, const FunctionLibrary& functions,
+                     std::span<const TensorName> feeds, std::span<const Tensor> inputs,
+                     reference::Traits unpacking, Unrolling& unrolling) {
   Lowered lowered;
   Program& program = lowered.program;
   Fates arguments;
@@ -28,8 +30,9 @@ Lowered lower(const Graph& graph, std::span<const TensorName> feeds,
     arguments.push_back(planned(program.feeds.emplace_back(
         std::make_shared<Edge>(Edge{to_string(feeds[i]), inputs[i].dtype(), inputs[i].shape()}))));
   }
-  Destination destination{StepWriter(program, inputs, unpacking), program.budget};
+  Destination destination{StepWriter(program, inputs, unpacking), program.budget, unrolling};
   const Fates results = lower_body(destination, body, "", std::move(arguments));
+  std::ranges::for_each(results, refuse_if_list);
 
   if (std::ranges::all_of(results, &Fate::is_planned)) {
     for (const Fate& result : results) program.results.push_back(result.edge);
@@ -39,8 +42,7 @@ Lowered lower(const Graph& graph, std::span<const TensorName> feeds,
       names.push_back(
           name_in(destination.remainder, results[i], body.slot_dtypes[body.result_slots[i]]));
     }
-    lowered.remainder =
-        destination.remainder.finish(std::move(names), graph.functions, program.results);
+    lowered.remainder = destination.remainder.finish(std::move(names), functions, program.results);
   }
   lowered.fixed_feeds = destination.steps.fixed_feeds();
 
@@ -48,6 +50,21 @@ Lowered lower(const Graph& graph, std::span<const TensorName> feeds,
   for (Step& step : program.steps) discard_if_unused(step);
   sweep(program);
   return lowered;
+}
+
+}  // namespace
+
+Lowered lower(const Graph& graph, std::span<const TensorName> feeds,
+              std::span<const TensorName> fetches, std::span<const Tensor> inputs,
+              reference::Traits unpacking) {
+  const Body body = reference::bind_graph(graph, reference::make_feeds(feeds, inputs), fetches);
+  for (Unrolling unrolling;;) {
+    try {
+      return try_lowering(body, graph.functions, feeds, inputs, unpacking, unrolling);
+    } catch (const Refusal& refusal) {
+      unrolling.refuse(refusal);
+    }
+  }
 }
 
 }  // namespace assay::optimized

@@ -18,7 +18,7 @@ struct Lowered {
 };
 
 /// Specializes a graph to `inputs`: prunes it, drops its asserts, folds constants and shapes,
-/// inlines calls, and follows the branches whose predicates are known.
+/// inlines calls, and follows the branches and unrolls the loops whose predicates are known.
 ///
 /// An op with one of the `unpacking` traits stays a step even if it reads only constants, so that a
 /// rewrite can take those as they are. unpack_constants() folds it later.

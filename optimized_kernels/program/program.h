@@ -14,6 +14,8 @@ struct Program {
   std::list<Step> steps;
   std::vector<EdgePtr> results;
   FoldingBudget budget;
+  /// Whether the reference goes on to compute with the results.
+  bool has_remainder = false;
 };
 
 /// Counts the step as a use of its inputs, and as the producer of its outputs.

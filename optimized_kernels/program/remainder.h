@@ -10,8 +10,9 @@
 
 namespace assay::optimized {
 
-/// The part of a graph that no plan can hold: loops, branches that a run decides, lists, strings,
-/// shapes that depend on data, and all that follows them. The reference runs it after the plan.
+/// The part of a graph that no plan can hold: loops, lists and branches that a run decides,
+/// strings, shapes that depend on data, and all that follows them. The reference runs it after the
+/// plan.
 struct Remainder {
   Graph graph;
   /// Placeholders for the plan's results, in their order.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "graph/quantized_dtypes.h"
+
 namespace assay::optimized {
 namespace {
 
@@ -39,7 +41,7 @@ reference::Shapes infer_step(const reference::BoundNode& node, Step& step,
 std::optional<Step> make_step(const reference::BoundNode& node, std::vector<EdgePtr> inputs,
                               const FixValue& fix_value, reference::Traits unpacking) {
   const std::vector<DType>& dtypes = node.output_dtypes;
-  const auto is_tensor = [](DType dtype) { return kAnyType.has(dtype); };
+  const auto is_tensor = [](DType dtype) { return kStorable.has(dtype); };
   if (!std::all_of(dtypes.begin(), dtypes.end(), is_tensor)) return std::nullopt;
 
   Step step{.name = node.node.name,
@@ -57,7 +59,7 @@ std::optional<Step> make_step(const reference::BoundNode& node, std::vector<Edge
     if (input->dtype == DType::kString && !input->constant) return std::nullopt;
   }
   for (std::size_t i = 0; i < dtypes.size(); ++i) {
-    if (!shapes[i] || dtypes[i] == DType::kString) return std::nullopt;
+    if (!shapes[i] || (kQuantized | DType::kString).has(dtypes[i])) return std::nullopt;
     with_context([&] { return describe(step); }, [&] { checked_byte_size(dtypes[i], *shapes[i]); });
     step.outputs.push_back(std::make_shared<Edge>(Edge{output_name(step), dtypes[i], *shapes[i]}));
   }

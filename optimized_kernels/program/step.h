@@ -8,11 +8,20 @@
 
 #include "graph/graph.h"
 #include "optimized_kernels/microkernels/functions.h"
+#include "optimized_kernels/program/attention_layout.h"
+#include "optimized_kernels/program/grid.h"
 #include "reference_kernels/table/traits.h"
 
 namespace assay::optimized {
 
 struct Step;
+
+/// What would show if a tensor had errors that are small only beside its larger elements.
+enum class Exactness : std::uint8_t {
+  kNone,
+  kZeros,   ///< Its zeros may reach a result.
+  kValues,  ///< It may reach a threshold, a root, a logarithm or a divisor.
+};
 
 /// A tensor of known dtype and shape: a feed, a constant, or the output of a step.
 struct Edge {
@@ -23,6 +32,8 @@ struct Edge {
   Step* producer = nullptr;
   /// How many operands and results of the program this is.
   int uses = 0;
+  /// Set before the last stage of rewrites.
+  Exactness exactness = Exactness::kNone;
 
   std::int64_t size() const { return shape.element_count(); }
 };
@@ -63,7 +74,37 @@ struct Parts {
 };
 
 /// Of a convolution that may use Winograd's transform.
-struct WinogradAllowed {};
+struct WinogradAllowed {
+  /// If so, an image in which a window may sum to exactly zero gets the direct product.
+  bool keeps_zeros = false;
+};
+
+/// Of q8.Conv2D, q8.DepthwiseConv2D, q8.BatchMatMul and q8.HybridConv2D. The weights are input 1: a
+/// convolution's as [output, height, width, input], and a depthwise one's as [1, height, width,
+/// output].
+struct QuantizedLayer {
+  Grid input;
+  Grid weights;  ///< Its scale is not used.
+  Grid output;
+  /// For each column, what a sum and the bias are multiplied by to give output steps.
+  std::vector<float> multipliers;
+  std::vector<std::int32_t> bias;
+  Shape strides = {1, 1};
+  Shape dilations = {1, 1};
+  Shape padding = {0, 0};  ///< Before the image.
+
+  /// An elementwise step that it goes on to apply to its output, which is operand `side` there.
+  struct Link {
+    std::shared_ptr<const Step> step;
+    int side = 0;
+    std::optional<int> other;  ///< The layer's input that is the other operand.
+
+    bool operator==(const Link&) const = default;
+  };
+  std::vector<Link> tail;
+
+  bool operator==(const QuantizedLayer&) const = default;
+};
 
 /// One op of a program. Its operands are valid, and it has exactly the attributes of its op.
 struct Step {
@@ -77,7 +118,9 @@ struct Step {
   reference::Traits traits = reference::kNoTraits;
   Fusion fusion;
   /// What a rewrite tells the operator, where attributes will not do.
-  std::variant<std::monostate, ChainLinks, Parts, WinogradAllowed> detail;
+  std::variant<std::monostate, AttentionLayout, ChainLinks, Parts, WinogradAllowed, Grids,
+               QuantizedLayer>
+      detail;
 
   /// Whether it has any of them.
   bool has(reference::Traits wanted) const { return (traits & wanted) != 0; }

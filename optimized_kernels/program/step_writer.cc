@@ -7,10 +7,13 @@ namespace assay::optimized {
 
 std::optional<Fates> StepWriter::write(const reference::BoundNode& node, const Fates& inputs,
                                        const std::string& prefix) {
-  if (node.output_dtypes.empty()) return Fates{};
   if (node.has(reference::kIdentity)) return inputs;
   std::vector<EdgePtr> edges;
-  for (const Fate& input : inputs) edges.push_back(input.edge);
+  for (const Fate& input : inputs) {
+    if (input.list) return std::nullopt;
+    edges.push_back(input.edge);
+  }
+  if (node.output_dtypes.empty()) return Fates{};
   const auto fix = [&](const EdgePtr& edge) { return fed_values_.fix(edge); };
   std::optional<Step> step = make_step(node, std::move(edges), fix, unpacking_);
   if (!step) return std::nullopt;
@@ -28,12 +31,19 @@ std::optional<Fates> StepWriter::write(const reference::BoundNode& node, const F
   return outputs;
 }
 
-std::optional<std::int64_t> StepWriter::selector(EdgePtr edge) {
-  if (edge->shape.rank() > 0 || !(kIntegers | DType::kBool).has(edge->dtype) || edge->producer) {
+std::optional<std::int64_t> StepWriter::selector(const EdgePtr& edge, bool is_in_loop) {
+  if (edge == nullptr || edge->shape.rank() > 0 || !(kIntegers | DType::kBool).has(edge->dtype) ||
+      (edge->producer && !is_in_loop)) {
     return std::nullopt;
   }
-  if (!edge->constant) edge = fed_values_.fix(edge);
-  return to_vector<std::int64_t>(*edge->constant)[0];
+  const std::optional<Tensor> value = counted_value(edge);
+  if (!value) return std::nullopt;
+  return to_vector<std::int64_t>(*value)[0];
+}
+
+std::optional<Tensor> StepWriter::counted_value(const EdgePtr& edge) {
+  return fed_values_.follows_from_integers(*edge) ? fed_values_.fix(edge)->constant
+                                                  : edge->constant;
 }
 
 }  // namespace assay::optimized

@@ -23,7 +23,11 @@ class StepWriter {
 
   /// A branch's selector, if it is a constant or a feed. One that is computed from feeds is more
   /// often an assert's condition, which is not worth a plan for each value.
-  std::optional<std::int64_t> selector(EdgePtr edge);
+  /// In a loop, it may also be computed from fed integers, such as the lengths of sequences.
+  std::optional<std::int64_t> selector(const EdgePtr& edge, bool is_in_loop);
+
+  /// The value of a constant, or of an edge that follows from small feeds of integers.
+  std::optional<Tensor> counted_value(const EdgePtr& edge);
 
   const std::vector<bool>& fixed_feeds() const { return fed_values_.fixed_feeds(); }
 

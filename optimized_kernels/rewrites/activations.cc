@@ -135,6 +135,8 @@ Patch activating(const Step& step, std::string op, const EdgePtr& x, Attributes 
   return patch.returning({patch.add_own(std::move(op), {x}, x->shape, std::move(attributes))});
 }
 
+/// This and those below take a formula in any order and grouping. Its constants must be right to
+/// the precision of float32.
 std::optional<Patch> recognize_swish(const Step& step, const Target&) {
   const std::optional<GatedInput> gated = gated_input(step);
   if (!gated || !gated->has(1, 0, "Sigmoid")) return std::nullopt;

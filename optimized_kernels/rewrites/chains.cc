@@ -47,6 +47,8 @@ void append_links(Step& chain, const Step& step, const EdgePtr& joint) {
   ops.insert(ops.end(), step.fusion.ops.begin(), step.fusion.ops.end());
 }
 
+/// Elementwise ops run as one, on a block at a time. An input may broadcast only along leading
+/// axes.
 std::optional<Patch> fuse_chain(const Step& step, const Target&) {
   const std::size_t own_links = links_of(step).size();
   if (own_links == 0) return std::nullopt;

@@ -26,6 +26,7 @@ std::optional<Patch> fuse_addend(const Step& step, std::optional<int> Fusion::*s
   return std::nullopt;
 }
 
+/// A convolution or a product adds a value for each column in its epilogue.
 std::optional<Patch> fuse_bias(const Step& step, const Target&) {
   return fuse_addend(step, &Fusion::bias, [&](const Step& product, const Edge& bias) {
     return bias.size() == product.output().shape.back() &&
@@ -33,6 +34,7 @@ std::optional<Patch> fuse_bias(const Step& step, const Target&) {
   });
 }
 
+/// It adds a tensor of its own shape there.
 std::optional<Patch> fuse_residual(const Step& step, const Target&) {
   return fuse_addend(step, &Fusion::residual, [&](const Step&, const Edge& residual) {
     return residual.size() == step.output().size();
@@ -48,6 +50,7 @@ std::optional<UnaryCall> activation_on(const Step& step, int side) {
                               : UnaryCall{Unary::kClamp, -kInfinity, bound};
 }
 
+/// It applies a unary function there, or a Maximum or Minimum with a constant.
 std::optional<Patch> fuse_activation(const Step& step, const Target&) {
   for (int side = 0; side < std::ssize(step.inputs); ++side) {
     const Step* product = product_under(step, side);

@@ -126,6 +126,18 @@ std::optional<Patch> expand_transposed_convolution(const Step& step, const Targe
   const Shape channels_last = {0, 1, 2, 3};
   const Shape layout = window.channels_first ? Shape{0, 3, 1, 2} : channels_last;
   const EdgePtr image = relabel(patch, step.inputs[2], layout, channels_last);
+  const Shape& filter = step.input(1).shape;
+  const Shape output = {window.batch, window.input[0], window.input[1], window.input_channels};
+  if (window.size == window.strides && window.dilations == Shape{1, 1} &&
+      window.pad_before == Shape{0, 0} && window.input == window.output * window.strides) {
+    // The patches tile the output, so a row of pixels times a row of the filter is a row of that.
+    const EdgePtr rows = patch.add(
+        "BatchMatMulV2",
+        {patch.reshape(image, {window.batch * window.output[0], 1, window.output[1], depth}),
+         patch.reshape(step.inputs[1], {filter[0], filter[1] * filter[2], depth})},
+        {{"adj_y", true}});
+    return patch.returning({relabel(patch, patch.reshape(rows, output), channels_last, layout)});
+  }
   const EdgePtr products = patch.add(
       "MatMul",
       {patch.reshape(image, {pixels, depth}), patch.reshape(step.inputs[1], {patch_size, depth})},
@@ -133,8 +145,7 @@ std::optional<Patch> expand_transposed_convolution(const Step& step, const Targe
   const auto list = [](const Shape& values) { return std::vector(values.begin(), values.end()); };
   const EdgePtr result = patch.add_own(
       "OverlapAdd",
-      {patch.reshape(products, join(image->shape.first(3), step.input(1).shape.first(3)))},
-      {window.batch, window.input[0], window.input[1], window.input_channels},
+      {patch.reshape(products, join(image->shape.first(3), step.input(1).shape.first(3)))}, output,
       {{"strides", list(window.strides)},
        {"dilations", list(window.dilations)},
        {"padding", list(window.pad_before)}});
@@ -142,13 +153,13 @@ std::optional<Patch> expand_transposed_convolution(const Step& step, const Targe
 }
 
 constexpr Rewrite kExpansionRewrites[] = {
-    {"expand_add_n", Stage::kExpand, expand_add_n, {.op = "AddN"}},
+    {"expand_add_n", Stage::kExpand, expand_add_n, {.ops = {"AddN"}}},
     {"expand_batch_norm", Stage::kExpand, expand_batch_norm, {.traits = reference::kBatchNorm}},
-    {"expand_einsum", Stage::kExpand, expand_einsum, {.op = "Einsum"}},
+    {"expand_einsum", Stage::kExpand, expand_einsum, {.ops = {"Einsum"}}},
     {"expand_transposed_convolution",
      Stage::kExpand,
      expand_transposed_convolution,
-     {.op = "Conv2DBackpropInput"}},
+     {.ops = {"Conv2DBackpropInput"}}},
 };
 
 }  // namespace

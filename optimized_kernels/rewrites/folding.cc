@@ -9,6 +9,12 @@
 namespace assay::optimized {
 namespace {
 
+/// Whether so many steps read the layer's weights, as in a loop, that none should have its own.
+bool shares_weights(const Step& layer) {
+  constexpr int kMostCopies = 8;
+  return layer.input(1).uses > kMostCopies;
+}
+
 /// Gives `product` the bias that `affine` makes of its own. Fails unless that is a constant.
 bool transform_bias(Step& product, const ColumnAffine& affine, const Patch& patch) {
   std::optional<int>& slot = product.fusion.bias;
@@ -39,7 +45,7 @@ template <bool kScales>
 std::optional<Patch> fold_affine(const Step& step, const Target&) {
   for (int side = 0; step.inputs.size() == 2 && side < 2; ++side) {
     const Step* product = product_under(step, side);
-    if (product == nullptr || product->fusion.activation) continue;
+    if (product == nullptr || product->fusion.activation || shares_weights(*product)) continue;
     const auto affine = column_affine(step, side, product->output().shape.back());
     if (!affine || affine->scales() != kScales) continue;
     Patch patch(step);
@@ -55,7 +61,8 @@ std::optional<Patch> fold_affine(const Step& step, const Target&) {
 /// The step that alone makes a layer's input, if each channel of that meets weights of its own,
 /// and those are constant.
 const Step* step_before_weights(const Step& layer) {
-  if (!f32::takes_fusion(layer) || !layer.input(1).constant || transposes_operand(layer, 0)) {
+  if (!f32::takes_fusion(layer) || !layer.input(1).constant || transposes_operand(layer, 0) ||
+      shares_weights(layer)) {
     return nullptr;
   }
   const bool grouped =
@@ -117,20 +124,39 @@ bool is_never_negative(const Edge& edge) {
   return last && last->function == Unary::kClamp && last->alpha >= 0 && last->beta >= 0;
 }
 
-/// Zeros around an image become the window's own padding. A MaxPool ignores its own padding, which
-/// is the same only if each window has a pixel of the image, and none is negative.
+/// Whether `pad` adds what a window's own padding stands for: zeros to a convolution, and to a
+/// MaxPool something that no element of the image is below.
+bool adds_neutral_margin(const Step& pad, const Step& reader) {
+  if (pad.op != "Pad" && pad.op != "PadV2") return false;
+  const bool pools = reader.op == "MaxPool";
+  if (const DType dtype = pad.output().dtype; pools && kByteTypes.has(dtype)) {
+    const std::byte lowest{static_cast<std::uint8_t>(dtype == DType::kInt8 ? 128 : 0)};
+    return pad.op == "PadV2" && pad.input(2).constant && *pad.input(2).constant->bytes() == lowest;
+  }
+  return f32::has_float_operands(reader) && (pad.op == "Pad" || scalar_of(pad.input(2)) == 0) &&
+         (!pools || is_never_negative(pad.input(0)));
+}
+
+/// Each reader of a chain of pads takes them in one by one, so a long chain stays.
+bool ends_long_chain(const Step* pad) {
+  constexpr int kMostPads = 4;
+  for (int count = 0; count <= kMostPads; ++count, pad = pad->input(0).producer) {
+    if (pad == nullptr || (pad->op != "Pad" && pad->op != "PadV2")) return false;
+  }
+  return true;
+}
+
+/// A margin around an image becomes the window's own padding. A MaxPool ignores its own padding,
+/// which is the same only if each window has a pixel of the image.
 std::optional<Patch> fold_padding(const Step& step, const Target&) {
   const bool pools = step.op == "MaxPool";
   const Step* pad = pools || step.has(reference::kConvolution) ? step.input(0).producer : nullptr;
-  if (pad == nullptr || !f32::has_float_operands(step) ||
-      !(pad->op == "Pad" || (pad->op == "PadV2" && scalar_of(pad->input(2)) == 0))) {
+  if (pad == nullptr || ends_long_chain(pad) || !adds_neutral_margin(*pad, step))
     return std::nullopt;
-  }
   const std::optional<ImageWindow> window = image_window(step);
   Shape amounts = constant_integers(*pad, 1);
   if (!window || pad->input(0).size() == 0 ||
-      amounts[0] + amounts[1] + amounts[6] + amounts[7] > 0 ||
-      (pools && !is_never_negative(pad->input(0)))) {
+      amounts[0] + amounts[1] + amounts[6] + amounts[7] > 0) {
     return std::nullopt;
   }
   const Shape padded = window->padded(step.input(0).shape);

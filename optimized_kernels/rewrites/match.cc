@@ -1,6 +1,7 @@
 #include "optimized_kernels/rewrites/match.h"
 
 #include <cmath>
+#include <limits>
 
 #include "optimized_kernels/operators/f32/elementwise.h"
 #include "optimized_kernels/operators/f32/fused_tail.h"
@@ -21,16 +22,29 @@ std::optional<Tensor> if_finite(Tensor tensor) {
   return tensor;
 }
 
+const Step* behind_reshapes(const Edge& edge, const Step* (*producer_of)(const Edge&)) {
+  const Step* producer = producer_of(edge);
+  for (int crossed = 0; producer != nullptr && producer->has(reference::kReshape); ++crossed) {
+    producer = crossed < kMostReshapesCrossed ? producer_of(producer->input(0)) : nullptr;
+  }
+  return producer;
+}
+
 }  // namespace
 
 const Step* sole_producer(const Edge& edge) { return edge.uses == 1 ? edge.producer : nullptr; }
 
+const Step* producer_behind_reshapes(const Edge& edge) {
+  return behind_reshapes(edge, [](const Edge& each) -> const Step* { return each.producer; });
+}
+
+const Step* sole_producer_behind_reshapes(const Edge& edge) {
+  return behind_reshapes(edge, sole_producer);
+}
+
 const Step* step_under(const Step& step, int side) {
   if (step.input(side).size() != step.output().size()) return nullptr;
-  const Step* producer = sole_producer(step.input(side));
-  for (int crossed = 0; producer != nullptr && producer->has(reference::kReshape); ++crossed) {
-    producer = crossed < kMostReshapesCrossed ? sole_producer(producer->input(0)) : nullptr;
-  }
+  const Step* producer = sole_producer_behind_reshapes(step.input(side));
   return producer != nullptr && producer->fusion.ops.size() < kMostAbsorbedOps ? producer : nullptr;
 }
 
@@ -96,11 +110,17 @@ std::optional<Tensor> scaled(const Tensor& values, const std::vector<double>& fa
   Tensor result(DType::kFloat32, values.shape());
   const float* x = values.data<float>().data();
   const std::span<float> ys = result.data<float>();
+  constexpr float kSmallest = std::numeric_limits<float>::min();
+  bool underflows = false;
   for (auto y = ys.begin(); y != ys.end();) {
     for (const double factor : factors) {
-      for (std::int64_t i = 0; i < run; ++i) *y++ = static_cast<float>(*x++ * factor);
+      for (std::int64_t i = 0; i < run; ++i, ++x, ++y) {
+        *y = static_cast<float>(*x * factor);
+        underflows |= std::abs(*y) < kSmallest && std::abs(*x) >= kSmallest && factor != 0;
+      }
     }
   }
+  if (underflows) return std::nullopt;
   return if_finite(std::move(result));
 }
 

@@ -11,6 +11,11 @@ namespace assay::optimized {
 /// The step that makes `edge`, if nothing but one operand uses it, and so a patch may absorb it.
 const Step* sole_producer(const Edge& edge);
 
+/// The step that makes the elements of `edge`, perhaps through a few reshapes.
+const Step* producer_behind_reshapes(const Edge& edge);
+/// The same, if nothing else uses them on the way.
+const Step* sole_producer_behind_reshapes(const Edge& edge);
+
 /// The step that makes input `side` of an elementwise `step` for it alone, perhaps through a few
 /// reshapes, with as many elements as its result, and that has room to absorb it.
 const Step* step_under(const Step& step, int side);
@@ -24,6 +29,9 @@ bool is_division(const Step& step);
 
 /// The value of a float32 constant of one element.
 std::optional<float> scalar_of(const Edge& edge);
+
+/// Whether a softmax may take over this scale of its input: no product with it overflows.
+inline bool is_mild_sharpness(float scale) { return scale >= 1e-6 && scale <= 1; }
 
 /// Whether broadcasting `operand` to `result` only repeats it, whole and end to end.
 bool repeats_whole(const Shape& operand, const Shape& result);
@@ -41,7 +49,8 @@ struct ColumnAffine {
 /// multiply or divide by finite constants that are the same for every row.
 std::optional<ColumnAffine> column_affine(const Step& step, int side, std::int64_t columns);
 
-/// Multiplies element i by factors[i / run % factors.size()]. Nothing if a result is not finite.
+/// Multiplies element i by factors[i / run % factors.size()]. Nothing if a result is not finite, or
+/// underflows: a large operand would bring back what it lost.
 std::optional<Tensor> scaled(const Tensor& values, const std::vector<double>& factors,
                              std::int64_t run = 1);
 

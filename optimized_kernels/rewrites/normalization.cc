@@ -137,6 +137,7 @@ EdgePtr add_layer_norm(Patch& patch, const Norm& norm) {
                        {{"epsilon", norm.epsilon}, {"centres", norm.centres}});
 }
 
+/// Layer norm or RMS norm along the last axis. The kernel subtracts the mean before it squares.
 std::optional<Patch> recognize_layer_norm(const Step& step, const Target&) {
   for (int side = 0; step.inputs.size() == 2 && f32::has_float_operands(step) && side < 2; ++side) {
     const std::optional<Norm> norm = norm_ending_in(step, side);
@@ -195,7 +196,7 @@ std::optional<Patch> fold_into_softmax(const Step& step, const Target&) {
     const auto affine = column_affine(*before, side, 1);
     if (!affine || affine->shifts() || before->input(side).shape != step.output().shape) continue;
     const auto sharpness = static_cast<float>(affine->scale[0]);
-    if (sharpness < 1e-6 || sharpness > 1) continue;
+    if (!is_mild_sharpness(sharpness)) continue;
     Patch patch(step);
     return patch.returning({patch.add_own("ScaledSoftmax", {before->inputs[side]},
                                           step.output().shape, {{"sharpness", sharpness}})});

@@ -25,6 +25,11 @@ struct Patch {
   /// Adds a Reshape, unless `x` has the shape already.
   EdgePtr reshape(const EdgePtr& x, const Shape& shape);
 
+  EdgePtr transpose(const EdgePtr& x, const Shape& order);
+  EdgePtr slice(const EdgePtr& x, const Index& begin, const Shape& size);
+  /// Adds zeros at both ends of each axis.
+  EdgePtr pad(const EdgePtr& x, const Shape& before, const Shape& after);
+
   EdgePtr constant(Tensor value) const;
   EdgePtr scalar(float value) const { return constant(Tensor::scalar(value)); }
   /// A constant int32 vector.
@@ -40,5 +45,9 @@ struct Patch {
   std::list<Step> steps;
   std::vector<EdgePtr> results;
 };
+
+/// An op whose Parts are `first`, or its own parts, and `second`, which reads it as input 0. It has
+/// their other inputs.
+Step run_together(std::string op, const Step& first, const Step& second);
 
 }  // namespace assay::optimized

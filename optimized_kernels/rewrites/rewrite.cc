@@ -6,6 +6,7 @@
 
 #include "base/fail.h"
 #include "optimized_kernels/program/unpack.h"
+#include "optimized_kernels/rewrites/exactness.h"
 #include "optimized_kernels/rewrites/monitor.h"
 #include "reference_kernels/table/op_table.h"
 
@@ -20,11 +21,15 @@ class RewritePass {
       : program_(program), rewrites_(rewrites), stage_(stage), target_(target), monitor_(monitor) {}
 
   void run() {
+    for (const Rewrite& rewrite : rewrites_) {
+      if (rewrite.stage == stage_ && rewrite.edit != nullptr) rewrite.edit(program_);
+    }
     for (auto step = program_.steps.begin(); step != program_.steps.end(); ++step) {
       if (step->outputs.empty()) continue;
       for (EdgePtr& input : step->inputs) follow(input);
       for (const Rewrite& rewrite : rewrites_) {
-        if (rewrite.stage == stage_ && try_rewrite(rewrite, step)) break;
+        if (rewrite.stage == stage_ && rewrite.match != nullptr && try_rewrite(rewrite, step))
+          break;
       }
     }
     for (EdgePtr& result : program_.results) follow(result);
@@ -33,16 +38,39 @@ class RewritePass {
   }
 
  private:
-  void follow(EdgePtr& edge) const {
-    for (auto next = replacements_.find(edge); next != replacements_.end();) {
-      edge = next->second;
-      next = replacements_.find(edge);
+  /// Shortens the path too, so that many readers of a much patched step do not each walk it.
+  void follow(EdgePtr& edge) {
+    EdgePtr last = edge;
+    while (replacements_.contains(last)) last = replacements_.at(last);
+    while (edge != last) edge = std::exchange(replacements_.at(edge), last);
+  }
+
+  /// Each step of a loop gets the same patch, and they should go on sharing their weights.
+  void share_constants(const Step& step, Patch& patch) {
+    constexpr int kFewestUses = 4;
+    constexpr std::size_t kMostDerived = 16;
+    const auto source = std::ranges::find_if(step.inputs, [&](const EdgePtr& input) {
+      return input->constant && (input->uses >= kFewestUses || derived_.contains(input));
+    });
+    if (source == step.inputs.end()) return;
+    std::vector<EdgePtr>& known = derived_[*source];
+    for (Step& added : patch.steps) {
+      for (EdgePtr& input : added.inputs) {
+        if (!input->constant || input->uses > 0) continue;
+        const auto same = std::ranges::find(known, input->constant, &Edge::constant);
+        if (same != known.end()) {
+          input = *same;
+        } else if (known.size() < kMostDerived) {
+          known.push_back(input);
+        }
+      }
     }
   }
 
   bool try_rewrite(const Rewrite& rewrite, std::list<Step>::iterator step) {
     std::optional<Patch> patch = rewrite.match(*step, target_);
     if (!patch) return false;
+    share_constants(*step, *patch);
     monitor_.before_patch(rewrite.name, *step, *patch);
     for (Step& added : patch->steps) attach(added);
     for (std::size_t i = 0; i < step->outputs.size(); ++i) {
@@ -71,12 +99,17 @@ class RewritePass {
   const Target& target_;
   RewriteMonitor& monitor_;
   std::unordered_map<EdgePtr, EdgePtr> replacements_;
+  /// What patches have made of each constant that many steps read.
+  std::unordered_map<EdgePtr, std::vector<EdgePtr>> derived_;
 };
 
 std::vector<Rewrite> all_rewrites() {
   std::vector<Rewrite> rewrites;
   for (const auto family :
-       {normalization_rewrites(), expansion_rewrites(), layout_rewrites(), activation_rewrites(),
+       {quantized_table_rewrites(), quantized_op_rewrites(), quantized_layer_rewrites(),
+        quantized_fusion_rewrites(), normalization_rewrites(), expansion_rewrites(),
+        formula_rewrites(), dilation_rewrites(), attention_rewrites(), channelwise_rewrites(),
+        layout_rewrites(), recurrence_rewrites(), row_update_rewrites(), activation_rewrites(),
         folding_rewrites(), epilogue_rewrites(), chain_rewrites(), algorithm_rewrites()}) {
     rewrites.insert(rewrites.end(), family.begin(), family.end());
   }
@@ -85,9 +118,22 @@ std::vector<Rewrite> all_rewrites() {
 
 }  // namespace
 
+void replace_steps(Program& program, std::span<const std::list<Step>::iterator> steps,
+                   Patch patch) {
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    patch.steps.back().outputs[i] = steps[i]->outputs[0];
+  }
+  for (Step& added : patch.steps) attach(added);
+  program.steps.splice(steps.front(), patch.steps);
+  for (const auto& step : steps) {
+    step->outputs.clear();
+    discard_if_unused(*step);
+  }
+}
+
 bool is_expanded(std::string_view op) {
   return std::ranges::any_of(all_rewrites(), [&](const Rewrite& rewrite) {
-    return (!op.empty() && rewrite.expands.op == op) ||
+    return (!op.empty() && std::ranges::count(rewrite.expands.ops, op) > 0) ||
            reference::has_trait(op, rewrite.expands.traits);
   });
 }
@@ -113,6 +159,7 @@ void apply_rewrites(Program& program, std::span<const Rewrite> rewrites, const T
   unpack_constants(program);
   for (const Stage stage :
        {Stage::kExpand, Stage::kRecognize, Stage::kFuse, Stage::kChain, Stage::kChoose}) {
+    if (stage == Stage::kChoose) mark_exactness(program);
     RewritePass(program, rewrites, stage, target, monitor).run();
   }
 }

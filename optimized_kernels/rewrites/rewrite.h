@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string>
@@ -30,21 +31,37 @@ struct Rewrite {
   /// Looks at a step and at those that it reads, and edits nothing. It must not match the steps
   /// of its own patch for ever.
   std::optional<Patch> (*match)(const Step&, const Target&);
-  /// The ops that need no operator, as it spells them in others: one by name, or all with a trait.
+  /// The ops that need no operator, as it spells them in others: by name, or all with a trait.
   struct {
-    std::string_view op;
+    std::array<std::string_view, 8> ops;
     reference::Traits traits = reference::kNoTraits;
   } expands;
+  /// In place of `match`, for a pattern that spans the program. It runs first in its stage.
+  void (*edit)(Program&) = nullptr;
 };
 
 std::span<const Rewrite> activation_rewrites();
 std::span<const Rewrite> algorithm_rewrites();
+std::span<const Rewrite> attention_rewrites();
 std::span<const Rewrite> chain_rewrites();
+std::span<const Rewrite> channelwise_rewrites();
+std::span<const Rewrite> dilation_rewrites();
 std::span<const Rewrite> epilogue_rewrites();
 std::span<const Rewrite> expansion_rewrites();
 std::span<const Rewrite> folding_rewrites();
+std::span<const Rewrite> formula_rewrites();
 std::span<const Rewrite> layout_rewrites();
 std::span<const Rewrite> normalization_rewrites();
+std::span<const Rewrite> recurrence_rewrites();
+std::span<const Rewrite> row_update_rewrites();
+std::span<const Rewrite> quantized_op_rewrites();
+std::span<const Rewrite> quantized_table_rewrites();
+std::span<const Rewrite> quantized_fusion_rewrites();
+std::span<const Rewrite> quantized_layer_rewrites();
+
+/// For an `edit`: inserts the patch before the first of `steps`, and empties those. The one output
+/// of each becomes an output of the patch's last step.
+void replace_steps(Program& program, std::span<const std::list<Step>::iterator> steps, Patch patch);
 
 /// Whether a rewrite `expands` the op.
 bool is_expanded(std::string_view op);

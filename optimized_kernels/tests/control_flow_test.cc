@@ -100,10 +100,10 @@ TEST(ControlFlow, AComputedPredicateGoesToTheReference) {
   TestGraph g;
   const std::string x = g.op("Tanh", {g.input({3})});
   const std::string y = add_if(g, computed_predicate(g), x);
-  EXPECT_THAT(g.steps({y}), ElementsAre("reference IsFinite", "Tanh", "reference If"));
-  g.expect_agreement({y, x}, 3);
+  EXPECT_THAT(g.steps({y}), ElementsAre("IsFinite", "Tanh", "reference If"));
+  g.expect_agreement({y, x}, 2);
   const std::string merged = add_switch_and_merge(g, computed_predicate(g), x);
-  g.expect_agreement({merged, merged + ":1"}, 4);
+  g.expect_agreement({merged, merged + ":1"}, 3);
 }
 
 TEST(ControlFlow, AKnownBranchMayHoldAnUnknownOne) {
@@ -111,7 +111,7 @@ TEST(ControlFlow, AKnownBranchMayHoldAnUnknownOne) {
   const std::string outer = g.op("Switch", {g.input({3}), g.constant(Tensor::scalar(true))});
   const std::string inner = add_if(g, computed_predicate(g), outer + ":1");
   const std::string y = g.op("Merge", {g.op("Exp", {outer}), inner});
-  g.expect_agreement({y, y + ":1"}, 5);
+  g.expect_agreement({y, y + ":1"}, 4);
 }
 
 TEST(ControlFlow, AnAssertBehindABranchIsDropped) {
@@ -125,7 +125,7 @@ TEST(ControlFlow, AnAssertBehindABranchIsDropped) {
   g.expect_agreement({y});
 }
 
-TEST(ControlFlow, ALoopRunsOnTheReference) {
+TEST(ControlFlow, ALoopThatFloatsDecideRunsOnTheReference) {
   TestGraph g;
   const Attributes frame = {{"frame_name", std::string("doubling")}};
   const std::string start = g.op("Enter", {g.op("Abs", {g.feed(Tensor::scalar(-3.0f))})}, frame);

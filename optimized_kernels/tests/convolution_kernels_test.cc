@@ -12,8 +12,8 @@ using std::int64_t;
 
 double depthwise_value(const DepthwiseKernel& kernel, const DepthwiseArgs& args, int lanes,
                        const GuardedFloats& filter, int64_t offset) {
-  const int64_t channel = offset % args.channels;
-  const int64_t pixel = offset / args.channels;
+  const int64_t channel = offset % args.output_stride;
+  const int64_t pixel = offset / args.output_stride;
   const int taps = kernel.size * kernel.size;
   // Where the last vector overlaps the one before, its weights are the ones that count.
   const bool in_last = channel >= args.channels - lanes;
@@ -45,11 +45,13 @@ TEST_P(Microkernel, Depthwise) {
                            .padding = both % paddings,
                            .output_rows = 1 + variant / 3 % kernel.rows,
                            .output_width = width};
+        args.output_stride = args.channels + variant % 2;
         const int64_t rows = (args.output_rows - 1) * kernel.stride + kernel.size;
         const int64_t vectors = (args.channels + lanes - 1) / lanes;
         const GuardedFloats input = floats(rows * args.input_width * args.channels);
         const GuardedFloats filter = floats(vectors * lanes * kernel.size * kernel.size);
-        const GuardedFloats output = floats(args.output_rows * width * args.channels);
+        const GuardedFloats output =
+            floats((args.output_rows * width - 1) * args.output_stride + args.channels);
         const GuardedFloats bias = floats(args.channels);
         const GuardedFloats residual = floats(output.size());
         if (variant % 5 == 0) input.add_specials();
@@ -59,11 +61,14 @@ TEST_P(Microkernel, Depthwise) {
         args.output = output.data();
         args.epilogue = choose_epilogue(variant, bias, residual);
 
+        const std::vector<float> before = output.copy();
         kernel.run(args);
 
         for (int64_t offset = 0; offset < output.size(); ++offset) {
-          ASSERT_TRUE(is_close(output[offset], depthwise_value(kernel, args, lanes, filter, offset),
-                               16 * kEpsilon))
+          const bool is_between = offset % args.output_stride >= args.channels;
+          const double expected =
+              is_between ? before[offset] : depthwise_value(kernel, args, lanes, filter, offset);
+          ASSERT_TRUE(is_close(output[offset], expected, 16 * kEpsilon))
               << "size " << kernel.size << ", stride " << kernel.stride << ", " << args.channels
               << " channels, " << width << " outputs, at " << offset;
         }

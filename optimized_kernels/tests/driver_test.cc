@@ -79,6 +79,25 @@ TEST_F(Driver, TracesEachPatchIfAsked) {
             "  return %0 float32[1,3]\n");
 }
 
+TEST_F(Driver, ManyReadersOfAChainOfPadsTakeFewPatches) {
+  constexpr int kCount = 30;
+  const std::string amounts = op("Reshape", {integers({0, 0, 1, 0, 0, 0, 0, 0}), integers({4, 2})});
+  std::string x = input({1, 1, 1, 1});
+  for (int i = 0; i < kCount; ++i) x = op("Pad", {x, amounts});
+  Names layers;
+  for (int i = 0; i < kCount; ++i) {
+    layers.push_back(op("Conv2D", {x, weights({1, 1, 1, 1})},
+                        {{"strides", Integers{1, 1, 1, 1}}, {"padding", std::string("VALID")}}));
+  }
+  const std::string y = op("Pack", layers);
+  trace();
+  testing::internal::CaptureStderr();
+  rewritten(y, rewrites_except({}));
+  EXPECT_LT(std::ranges::count(testing::internal::GetCapturedStderr(), '\n'), 10 * kCount);
+  unsetenv("ASSAY_TRACE");
+  expect_agreement({y});
+}
+
 /// Replaces a Neg with two other steps, and then does some damage.
 template <void (*kSpoil)(Patch&)>
 constexpr Rewrite kFaultyRewrite[] = {

@@ -31,6 +31,22 @@ TEST_F(Rewrites, FoldScaleAndShift) {
                {"MatMul", "Reshape", "AddV2"});
 }
 
+TEST_F(Rewrites, NoScaleIsFoldedIfAWeightWouldUnderflow) {
+  const auto one = [](float value) { return Tensor::of<float>({1, 1}, {value}); };
+  const std::string x = feed(one(0x1p100F));
+  const std::string weight = constant(one(0x1.4p-100F));
+  for (const float scale : {0x1p-49F, 0x1p-90F}) {
+    const std::string after = times(op("MatMul", {x, weight}), scalar(scale));
+    const std::string before = op("MatMul", {times(x, scalar(scale)), weight});
+    for (const std::string& y : {after, before}) {
+      EXPECT_EQ(runtime({y}).run(inputs)[0], one(1.25F * scale));
+    }
+  }
+  for (const float scale : {0.0F, 0x1p-26F}) {
+    expect_steps({times(op("MatMul", {x, weight}), scalar(scale))}, {"MatMul+Mul"});
+  }
+}
+
 TEST_F(Rewrites, FoldInputScale) {
   const std::string x = input({1, 4, 4, 4});
   for (const std::string name : {"Conv2D", "DepthwiseConv2dNative"}) {
@@ -80,6 +96,7 @@ TEST_F(Rewrites, FoldPadding) {
     expect_steps({convolve(pad(x, wide), "NHWC", name)}, {name});
   }
   expect_steps({pool(pad(op("Relu", {x}), narrow))}, {"Relu", "MaxPool"});
+  expect_steps({convolve(pad(pad(x, wide), narrow), "NHWC")}, {"Conv2D"});
 
   expect_steps({convolve(pad(x, {1, 0, 1, 1, 1, 1, 0, 0}), "NHWC")}, {"Pad", "Conv2D"});
   expect_steps({pool(pad(x, narrow))}, {"Pad", "MaxPool"});

@@ -29,7 +29,8 @@ TEST(Isa, RewritesDecideForTheChosenSet) {
       g.op("Conv2D", {g.input({1, 110, 100, 1}), g.weights({1, 1, 1, 12})}, window);
   const std::string y = g.op("DepthwiseConv2dNative", {wide, g.weights({3, 3, 12, 1})}, window);
   for (const Isa isa : available_isas()) {
-    EXPECT_EQ(g.steps({y}, {.isa = isa}).size(), isa == Isa::kAvx512 ? 2 : 1) << isa_name(isa);
+    EXPECT_EQ(g.steps({y}, {.isa = isa}).size(), vector_isa(isa) == Isa::kAvx512 ? 2 : 1)
+        << isa_name(isa);
     g.expect_agreement({y}, 0, {.isa = isa});
   }
 }

@@ -13,9 +13,11 @@
 namespace assay::optimized {
 namespace {
 
+std::minstd_rand float_engine;
+std::minstd_rand byte_engine;
+
 std::int64_t random_below(std::int64_t limit) {
-  static std::minstd_rand engine(1);
-  return static_cast<std::int64_t>(engine()) % limit;
+  return static_cast<std::int64_t>(float_engine()) % limit;
 }
 
 std::vector<KernelVariant> kernel_variants() {
@@ -29,25 +31,26 @@ std::vector<KernelVariant> kernel_variants() {
 
 }  // namespace
 
-GuardedFloats::GuardedFloats(std::int64_t size, bool guard_end) : size_(size) {
+std::shared_ptr<std::byte> guarded_bytes(std::size_t size, bool guard_end) {
   const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  const std::size_t usable = (size * sizeof(float) + page - 1) / page * page;
-  mapped_bytes_ = usable + 2 * page;
-  mapping_ = mmap(nullptr, mapped_bytes_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  auto* start = static_cast<float*>(mapping_) + page / sizeof(float);
-  if (mapping_ == MAP_FAILED || mprotect(start, usable, PROT_READ | PROT_WRITE) != 0) {
+  const std::size_t usable = (size + page - 1) / page * page, mapped = usable + 2 * page;
+  void* mapping = mmap(nullptr, mapped, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  std::byte* start = static_cast<std::byte*>(mapping) + page;
+  if (mapping == MAP_FAILED || mprotect(start, usable, PROT_READ | PROT_WRITE) != 0) {
     throw std::system_error(errno, std::generic_category());
   }
-  data_ = guard_end ? start + usable / sizeof(float) - size : start;
-  for (std::int64_t i = 0; i < size; ++i) {
-    data_[i] = static_cast<float>(random_below(20001) - 10000) / 10000;
-  }
+  if (guard_end) start += usable - size;
+  for (std::size_t i = 0; i < size; ++i) start[i] = static_cast<std::byte>(byte_engine() >> 8);
+  return {start, [=](std::byte*) { munmap(mapping, mapped); }};
 }
 
-GuardedFloats::~GuardedFloats() { munmap(mapping_, mapped_bytes_); }
+GuardedFloats::GuardedFloats(std::int64_t size, bool guard_end) : GuardedArray(size, guard_end) {
+  for (float& x : std::span(data(), size))
+    x = static_cast<float>(random_below(20001) - 10000) / 10000;
+}
 
 void GuardedFloats::add_specials() const {
-  for (const float special : {kNan, kInfinity, -kInfinity}) data_[random_below(size_)] = special;
+  for (const float special : {kNan, kInfinity, -kInfinity}) data()[random_below(size())] = special;
 }
 
 std::span<const float> special_floats() {
@@ -96,6 +99,11 @@ double apply_epilogue(double sum, const f32::Epilogue& epilogue, std::int64_t co
   if (epilogue.residual != nullptr) sum += epilogue.residual[offset];
   if (sum < epilogue.min) return epilogue.min;
   return sum > epilogue.max ? epilogue.max : sum;
+}
+
+void Microkernel::SetUp() {
+  float_engine.seed(1);
+  byte_engine.seed(2);
 }
 
 std::vector<std::int64_t> Microkernel::sizes() {

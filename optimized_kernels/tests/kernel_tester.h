@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -15,27 +16,33 @@ namespace assay::optimized {
 inline constexpr double kEpsilon = std::numeric_limits<float>::epsilon();
 inline constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
 
-/// Random floats in [-1, 1] against a page that faults: after their end, or before their start.
-class GuardedFloats {
+/// Random bytes against a page that faults: after their end, or before their start.
+std::shared_ptr<std::byte> guarded_bytes(std::size_t size, bool guard_end);
+
+/// Elements of random bits against such a page.
+template <class T>
+class GuardedArray {
+ public:
+  GuardedArray(std::int64_t size, bool guard_end)
+      : bytes_(guarded_bytes(size * sizeof(T), guard_end)), size_(size) {}
+
+  T* data() const { return reinterpret_cast<T*>(bytes_.get()); }
+  T& operator[](std::int64_t i) const { return data()[i]; }
+  std::int64_t size() const { return size_; }
+  std::vector<T> copy() const { return {data(), data() + size_}; }
+
+ private:
+  std::shared_ptr<std::byte> bytes_;
+  std::int64_t size_;
+};
+
+/// Random floats in [-1, 1].
+class GuardedFloats : public GuardedArray<float> {
  public:
   GuardedFloats(std::int64_t size, bool guard_end);
-  GuardedFloats(const GuardedFloats&) = delete;
-  GuardedFloats& operator=(const GuardedFloats&) = delete;
-  ~GuardedFloats();
-
-  float* data() const { return data_; }
-  float& operator[](std::int64_t i) const { return data_[i]; }
-  std::int64_t size() const { return size_; }
-  std::vector<float> copy() const { return {data_, data_ + size_}; }
 
   /// Puts NaN and both infinities at random places.
   void add_specials() const;
-
- private:
-  void* mapping_;
-  std::size_t mapped_bytes_;
-  float* data_;
-  std::int64_t size_;
 };
 
 /// Both zeros, denormals, the ends of the range, infinities, NaN, and where functions saturate.
@@ -60,8 +67,15 @@ struct KernelVariant {
 /// Runs a test for each instruction set, with the guard pages on each side.
 class Microkernel : public testing::TestWithParam<KernelVariant> {
  protected:
+  /// A test's data must not depend on the tests before it, which differ from machine to machine.
+  void SetUp() override;
+
   static Isa isa() { return GetParam().isa; }
   static GuardedFloats floats(std::int64_t size) { return {size, GetParam().guard_end}; }
+  template <class T>
+  static GuardedArray<T> guarded(std::int64_t size) {
+    return {size, GetParam().guard_end};
+  }
   /// Each remainder of a vector, and the sizes around a loop that is unrolled four times.
   static std::vector<std::int64_t> sizes();
 };

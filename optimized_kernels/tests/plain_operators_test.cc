@@ -18,8 +18,9 @@ std::string feed_extremes(TestGraph& g, DType dtype, const Shape& shape) {
 }
 
 const std::pair<Shape, Shape> kBroadcastPairs[] = {
-    {{}, {}},     {{13}, {13}},        {{13, 1}, {13}},
-    {{}, {2, 7}}, {{3, 1, 5}, {2, 1}}, {{3, 12000}, {3, 1}},
+    {{50}, {50}},         {{}, {}},     {{13}, {13}},
+    {{13, 1}, {13}},      {{}, {2, 7}}, {{3, 1, 5}, {2, 1}},
+    {{3, 12000}, {3, 1}},
 };
 
 TEST(PlainOperators, ComparisonsAndInt32ArithmeticBroadcast) {
@@ -44,12 +45,47 @@ TEST(PlainOperators, EqualLeavesShapesThatDoNotBroadcastToTheReference) {
 }
 
 TEST(PlainOperators, CastsSaturateAndWrapAsTheReferenceDoes) {
-  const DTypeSet dtypes = kIndexTypes | DType::kFloat32 | DType::kBool;
+  const DTypeSet dtypes =
+      kIndexTypes | DType::kInt8 | DType::kUInt8 | DType::kFloat32 | DType::kBool;
   for (const DType from : dtypes.list()) {
     TestGraph g;
     const std::string x = feed_extremes(g, from, {13});
     for (const DType to : dtypes.list()) g.expect_agreement({g.op("Cast", {x}, {{"DstT", to}})});
   }
+}
+
+TEST(PlainOperators, ArgExtremesTakeTheFirstAndSkipNan) {
+  for (const DType dtype : {DType::kInt8, DType::kUInt8, DType::kInt32, DType::kFloat32}) {
+    TestGraph g;
+    const std::string x = feed_extremes(g, dtype, {30, 11, 10});
+    Names results;
+    for (const int axis : {0, 1, -1}) {
+      results.push_back(g.op("ArgMax", {x, g.integer(axis)}));
+      results.push_back(g.op("ArgMin", {x, g.integer(axis)}, {{"output_type", DType::kInt32}}));
+    }
+    g.expect_agreement(results);
+  }
+}
+
+TEST(PlainOperators, FlooredDivisionWrapsAndRefusesZero) {
+  TestGraph g;
+  const Names operands = {feed_extremes(g, DType::kInt32, {13, 1}),
+                          g.feed(Tensor::of<int>({5}, {-1, 2, -3, INT32_MIN, INT32_MAX}))};
+  const Names results = {g.op("FloorDiv", operands), g.op("FloorMod", operands)};
+  g.expect_agreement(results);
+  g.inputs[1].data<int>()[2] = 0;
+  Runtime runtime = g.runtime(results);
+  EXPECT_THAT(error_of(runtime, g.inputs), testing::HasSubstr("integer division by zero"));
+}
+
+TEST(PlainOperators, GatherNdChecksEachIndex) {
+  TestGraph g;
+  const std::string y =
+      g.op("GatherNd", {g.input({3, 4, 5}), g.feed(Tensor::of<int>({2, 2}, {2, 3, 0, 1}))});
+  g.expect_agreement({y});
+  g.inputs[1].data<int>()[3] = 4;
+  Runtime runtime = g.runtime({y});
+  EXPECT_THAT(error_of(runtime, g.inputs), testing::HasSubstr("is out of range for shape"));
 }
 
 TEST(PlainOperators, SelectsLineTheirConditionsUpWithOppositeEnds) {

@@ -82,9 +82,27 @@ TEST(Plan, AStatefulOpIsNeverFolded) {
 
 TEST(Plan, KernelsResumeAfterABorrowedNode) {
   TestGraph g;
-  const std::string y = g.op("Relu", {g.op("Sin", {g.op("Neg", {g.input({5})})})});
-  EXPECT_THAT(g.steps({y}), ElementsAre("Neg", "reference Sin", "Relu"));
+  const std::string y = g.op("Relu", {g.op("MatrixDiag", {g.op("Neg", {g.input({5})})})});
+  EXPECT_THAT(g.steps({y}), ElementsAre("Neg", "reference MatrixDiag", "Relu"));
   g.expect_agreement({y}, 1);
+}
+
+TEST(Plan, TheLastPlanLetsGoOfTheGraphsWeights) {
+  TestGraph g;
+  auto elements = std::make_shared<std::array<float, 12>>();
+  elements->fill(2);
+  const std::string y = g.op(
+      "MatMul", {g.input({2, 3}), g.constant(Tensor::over(DType::kFloat32, {3, 4}, elements))});
+  const Tensor expected = g.runtime({y}).run(g.inputs)[0].clone();
+  const std::string description = to_string(g.runtime({y}).describe(g.inputs));
+  Runtime runtime(std::move(g.graph), g.feeds, {{y}});
+  runtime.prepare(g.inputs);
+  EXPECT_GT(elements.use_count(), 1);
+  runtime.prepare_last(g.inputs);
+  EXPECT_EQ(elements.use_count(), 1);
+  EXPECT_EQ(runtime.run(g.inputs)[0], expected);
+  EXPECT_EQ(to_string(runtime.describe(g.inputs)), description);
+  EXPECT_THAT(error_of(runtime, std::vector{g.random({5, 3})}), testing::HasSubstr("last plan"));
 }
 
 TEST(Plan, AChainWorksInPlaceButSparesWhatIsReadLater) {

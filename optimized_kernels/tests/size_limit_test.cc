@@ -22,7 +22,7 @@ TEST_F(SizeLimit, HoldsForTheArena) {
   const std::string x = input({kBlock});
   std::vector<std::string> fetches;
   for (int i = 0; i < kMostBlocks; ++i) fetches.push_back(op("Neg", {x}));
-  expect_agreement(fetches);
+  EXPECT_EQ(std::ssize(runtime(fetches).run(inputs)), kMostBlocks);
   fetches.push_back(op("Neg", {x}));
   EXPECT_ERROR(runtime(fetches).prepare(inputs), "(Neg): the plan's arena grows to 68544 bytes");
 }

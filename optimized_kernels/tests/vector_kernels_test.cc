@@ -92,6 +92,8 @@ Truth binary_truth(Binary function, double a, double b) {
       return {a + b, 1};
     case Binary::kDiv:
       return {a / b, 1};
+    case Binary::kDivNoNan:
+      return {b == 0 ? 0 : a / b, 1};
     case Binary::kMax:
       return {std::isnan(b) ? b : std::max(a, b)};
     case Binary::kMin:
@@ -100,6 +102,8 @@ Truth binary_truth(Binary function, double a, double b) {
       return {a * b, 1};
     case Binary::kPow:
       return {std::pow(a, b), 1};
+    case Binary::kPrelu:
+      return {std::max(a, 0.0) + std::min(a, 0.0) * b, 1};
     case Binary::kSquaredDifference:
       return {(a - b) * (a - b), 2};
     case Binary::kSub:
@@ -166,6 +170,20 @@ TEST_P(Microkernel, BinaryOnEachRemainder) {
     check_binary(isa(), {2, size, strided, {row.data(), 0, false}, y.data()});
     check_binary(isa(), {2, size, strided, {column.data(), 1, true}, y.data()});
     check_binary(isa(), {2, size, {column.data(), 1, true}, strided, y.data()});
+  }
+}
+
+TEST_P(Microkernel, FillWhereOnEachRemainder) {
+  for (const int64_t size : sizes()) {
+    const GuardedArray<bool> mask = guarded<bool>(size);
+    for (int64_t i = 0; i < size; ++i) mask[i] = i * i % 7 < 2;
+    for (const bool wanted : {false, true}) {
+      const GuardedFloats y = floats(size);
+      std::vector<float> expected = y.copy();
+      for (int64_t i = 0; i < size; ++i) expected[i] = mask[i] == wanted ? -kInfinity : y[i];
+      elementwise_kernels(isa()).fill_where({size, mask.data(), wanted, -kInfinity, y.data()});
+      EXPECT_EQ(y.copy(), expected);
+    }
   }
 }
 

@@ -8,8 +8,7 @@ namespace assay::optimized::f32::HWY_NAMESPACE {
 
 /// With 32 registers, two rows of outputs can share the rows of input that their windows share.
 template <int kStride>
-inline constexpr int kDepthwiseRows = kStride == 1 &&
-                                              (HWY_TARGET == HWY_NEON || HWY_TARGET == HWY_AVX3)
+inline constexpr int kDepthwiseRows = kStride == 1 && (ASSAY_IS_NEON() || HWY_TARGET == HWY_AVX3)
                                           ? 2
                                           : 1;
 
@@ -29,7 +28,7 @@ class DepthwiseTile {
       ASSAY_UNROLL for (int row = 0; row < kInputRows; ++row) {
         tile.add_row(sums, row, opaque(args.rows[row] + channel), weights);
       }
-      finish_tile(sums, args, channel, x * args.channels + channel);
+      finish_tile(sums, args, channel, x * args.output_stride + channel);
       weights += kSize * kSize * kLanes;
     }
   }
@@ -66,7 +65,11 @@ class DepthwiseTile {
                kColumns * kStride * kLanes);
     }
     ASSAY_UNROLL for (int i = 0; i < kRows; ++i) {
-      prefetch(args.output, ahead + i * args.output_width * args.channels, kColumns * kLanes);
+      ASSAY_UNROLL for (int j = 0; j < kColumns; ++j) {
+        if (channel % kLineFloats != 0) break;
+        prefetch(args.output,
+                 (i * args.output_width + x + kColumns + j) * args.output_stride + channel, 1);
+      }
     }
   }
 
@@ -101,7 +104,7 @@ class DepthwiseTile {
   static HWY_INLINE void finish_tile(Vector (&sums)[kRows][kColumns], const DepthwiseArgs& args,
                                      std::int64_t channel, std::int64_t offset) {
     const Epilogue& epilogue = args.epilogue;
-    const std::int64_t row_stride = args.output_width * args.channels;
+    const std::int64_t row_stride = args.output_width * args.output_stride;
     const Vector bias = epilogue.bias ? load(epilogue.bias + channel) : zeros();
     ASSAY_UNROLL for (auto& row : sums) {
       ASSAY_UNROLL for (Vector& sum : row) sum = hn::Add(sum, bias);
@@ -110,7 +113,7 @@ class DepthwiseTile {
       ASSAY_UNROLL for (int i = 0; i < kRows; ++i) {
         const float* residual = opaque(epilogue.residual + offset + i * row_stride);
         ASSAY_UNROLL for (int j = 0; j < kColumns; ++j) {
-          sums[i][j] = hn::Add(sums[i][j], load(residual + j * args.channels));
+          sums[i][j] = hn::Add(sums[i][j], load(residual + j * args.output_stride));
         }
       }
     }
@@ -118,7 +121,7 @@ class DepthwiseTile {
       float* output = opaque(args.output + offset + i * row_stride);
       ASSAY_UNROLL for (int j = 0; j < kColumns; ++j) {
         store(clamp(sums[i][j], splat(epilogue.min), splat(epilogue.max)),
-              output + j * args.channels);
+              output + j * args.output_stride);
       }
     }
   }

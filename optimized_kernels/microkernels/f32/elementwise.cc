@@ -12,6 +12,7 @@ namespace assay::optimized::f32::HWY_NAMESPACE {
 constexpr ElementwiseKernels kElementwise = {
     .unary = {tabulate<Unary>([]<Unary kKey>() { return &unary<kKey>; })},
     .binary = {tabulate<Binary>([]<Binary kKey>() { return &binary<kKey>; })},
+    .fill_where = fill_where,
     .interpolate = interpolate,
 };
 

@@ -35,6 +35,15 @@ struct BinaryArgs {
 };
 using BinaryFunction = void (*)(const BinaryArgs&);
 
+/// y[i] = filler, wherever mask[i] is `wanted`.
+struct FillWhereArgs {
+  std::int64_t size;
+  const bool* mask;
+  bool wanted;
+  float filler;
+  float* y;
+};
+
 struct Blend {
   std::array<std::int64_t, 2> offsets;
   std::array<float, 2> weights;
@@ -51,6 +60,7 @@ struct InterpolateArgs {
 struct ElementwiseKernels {
   KernelTable<Unary, UnaryFunction> unary;
   KernelTable<Binary, BinaryFunction> binary;
+  void (*fill_where)(const FillWhereArgs&);
   void (*interpolate)(const InterpolateArgs&);
 };
 

@@ -8,8 +8,9 @@
 
 #include "optimized_kernels/microkernels/f32/vector-inl.h"
 
-// Swish, GELU and the exponential under them and under softmax. Networks spend real time here, and
-// each is one long chain of dependent instructions, so they take several vectors in lockstep.
+// Sigmoid, tanh, swish, GELU and the exponential under them and under softmax. Networks spend real
+// time here, and each is one long chain of dependent instructions, so they take several vectors in
+// lockstep.
 HWY_BEFORE_NAMESPACE();
 namespace assay::optimized::f32::HWY_NAMESPACE {
 
@@ -73,6 +74,31 @@ HWY_INLINE Bundle<kCount> exp2_plus(const Bundle<kCount>& x, float addend) {
   return each(
       [=](Vector f, Vector r) { return hn::MulAdd(f, whole_power_of_two(r), splat(addend)); }, fit,
       rounded);
+}
+
+/// Zero below -88.4.
+template <int kCount>
+HWY_INLINE Bundle<kCount> sigmoid(const Bundle<kCount>& x) {
+  return each([](Vector e) { return hn::Div(splat(1), hn::Add(splat(1), e)); },
+              quick_exp(each([](Vector v) { return hn::Neg(v); }, x)));
+}
+
+/// 1 - 2 / (exp(2x) + 1) would cancel near zero, so |x| < 0.625 has a minimax fit, good to 4.4e-9.
+template <int kCount>
+HWY_INLINE Bundle<kCount> tanh(const Bundle<kCount>& x) {
+  const auto a = each([](Vector v) { return hn::Abs(v); }, x);
+  const auto square = each([](Vector v) { return hn::Mul(v, v); }, a);
+  const auto fit = polynomial(square, -0.0057049848f, 0.0206390854f, -0.0537397145f, 0.133314422f,
+                              -0.333332819f);
+  const auto near = each(
+      [](Vector v, Vector s, Vector f) { return hn::MulAdd(hn::Mul(s, f), v, v); }, a, square, fit);
+  const auto far =
+      each([](Vector e) { return hn::Sub(splat(1), hn::Div(splat(2), hn::Add(e, splat(1)))); },
+           quick_exp(each([](Vector v) { return hn::Add(v, v); }, a)));
+  const auto choose = [](Vector v, Vector small, Vector large) {
+    return hn::CopySign(hn::IfThenElse(hn::Lt(hn::Abs(v), splat(0.625f)), small, large), v);
+  };
+  return each(choose, x, near, far);
 }
 
 /// x Φ(x). log2 Φ(-|x|) is a polynomial, fitted for an error of 8e-8 in Φ, that falls for ever.

@@ -10,7 +10,7 @@ HWY_BEFORE_NAMESPACE();
 namespace assay::optimized::f32::HWY_NAMESPACE {
 
 // The sums, one row of B and the elements of A in use must all fit in the registers.
-#if HWY_TARGET == HWY_NEON
+#if ASSAY_IS_NEON()
 inline constexpr int kTileRows = 5;
 inline constexpr int kTileVectors = 4;
 #elif HWY_TARGET == HWY_AVX3
@@ -27,6 +27,17 @@ inline constexpr std::int64_t kPanelWidth = kTileVectors * kLanes;
 
 /// One row alone spans this many vectors, and so several panels, to hide the latency of its sums.
 inline constexpr int kRowVectors = 8;
+
+/// AVX-512's panels are wide, so many products end with a narrow one. It is packed no wider than
+/// its vectors, and its last vector is masked.
+inline constexpr bool kFitsLastPanel = HWY_TARGET == HWY_AVX3;
+/// There, a panel of one vector has tiles of this many rows, to hide the latency of its sums.
+inline constexpr int kTallRows = 10;
+
+/// How many lines a tile of so many vectors may prefetch in two steps.
+constexpr std::int64_t prefetches_for(std::int64_t vectors) {
+  return kFitsLastPanel ? vectors : (vectors + kTileVectors - 1) / kTileVectors;
+}
 
 /// Brings a block that is needed next into L2 a little at a time, so that no load of it waits for
 /// memory. It does nothing on Arm, where its worth has not been measured.
@@ -50,9 +61,29 @@ class Prefetcher {
   std::int64_t bytes_;
 };
 
+/// Reads and writes a tile's vectors, of which the last may be partial if kFitsLastPanel.
+class TileEdge {
+ public:
+  HWY_INLINE explicit TileEdge(std::int64_t lanes)
+      : mask_(hn::FirstN(kFloats, std::min(lanes, kLanes))) {}
+
+  HWY_INLINE Vector read(const float* from, bool is_last) const {
+    return kFitsLastPanel && is_last ? hn::MaskedLoad(mask_, kFloats, from) : load(from);
+  }
+  HWY_INLINE void write(Vector value, float* to, bool is_last) const {
+    kFitsLastPanel&& is_last ? hn::BlendedStore(value, mask_, kFloats, to) : store(value, to);
+  }
+
+ private:
+  hn::Mask<Floats> mask_;
+};
+
 /// A block of C, held in registers.
 template <int kRows, int kVectors>
 struct GemmTile {
+  static constexpr std::int64_t kRowOfB =
+      kFitsLastPanel ? std::min(kVectors, kTileVectors) * kLanes : kPanelWidth;
+
   Vector sums[kRows][kVectors];
   std::int64_t panel_stride;
 
@@ -60,22 +91,13 @@ struct GemmTile {
     ASSAY_UNROLL for (auto& row : sums) { ASSAY_UNROLL for (Vector& sum : row) sum = zeros(); }
   }
 
-  /// sums[i][v] = update(sums[i][v], first column of v)
-  template <class Update>
-  HWY_INLINE void update(const Update& update) {
-    ASSAY_UNROLL for (int i = 0; i < kRows; ++i) {
-      ASSAY_UNROLL for (int v = 0; v < kVectors; ++v) {
-        sums[i][v] = update(sums[i][v], v * kLanes);
-      }
-    }
-  }
-
-  /// The same for the block at `start`: sums[i][v] = update(sums[i][v], where it is in the block)
-  template <class Float, class Update>
-  HWY_INLINE void update_at(Float* start, std::int64_t stride, const Update& update) {
+  /// Calls `visit(sums[i][v], where it is in the block at `start`, whether v is the last)`.
+  template <class Float, class Visit>
+  HWY_INLINE void visit_at(Float* start, std::int64_t stride, const Visit& visit) {
     ASSAY_UNROLL for (auto& row : sums) {
       start = opaque(start);
-      ASSAY_UNROLL for (int v = 0; v < kVectors; ++v) row[v] = update(row[v], start + v * kLanes);
+      ASSAY_UNROLL for (int v = 0; v < kVectors; ++v)
+          visit(row[v], start + v * kLanes, v == kVectors - 1);
       if (&row != &sums[kRows - 1]) start += stride;
     }
   }
@@ -91,7 +113,7 @@ struct GemmTile {
       const Vector element = a(i);
       ASSAY_UNROLL for (int v = 0; v < kVectors; ++v) {
         // The compiler has to see a NEON product, to take its element by lane.
-        if (HWY_TARGET == HWY_NEON) {
+        if (ASSAY_IS_NEON()) {
           sums[i][v] = hn::MulAdd(row[v], element, sums[i][v]);
         } else {
           accumulate(sums[i][v], row[v], element);
@@ -106,44 +128,52 @@ struct GemmTile {
     std::int64_t k = segment.offset;
     const std::int64_t end = k + segment.length;
     [[maybe_unused]] const std::int64_t end_of_fours = end - (segment.length & 3);
-#if HWY_TARGET == HWY_NEON
+#if ASSAY_IS_NEON()
     // One load brings four elements of a row of A, and fmla picks them by lane.
-    for (; k != end_of_fours; k += 4, b += 4 * kPanelWidth) {
+    for (; k != end_of_fours; k += 4, b += 4 * kRowOfB) {
       Vector four[kRows];
       ASSAY_UNROLL for (int i = 0; i < kRows; ++i) four[i] = load(a[i] + k);
       add_product([&](int i) { return hn::Broadcast<0>(four[i]); }, b);
-      add_product([&](int i) { return hn::Broadcast<1>(four[i]); }, b + kPanelWidth);
-      add_product([&](int i) { return hn::Broadcast<2>(four[i]); }, b + 2 * kPanelWidth);
-      add_product([&](int i) { return hn::Broadcast<3>(four[i]); }, b + 3 * kPanelWidth);
+      add_product([&](int i) { return hn::Broadcast<1>(four[i]); }, b + kRowOfB);
+      add_product([&](int i) { return hn::Broadcast<2>(four[i]); }, b + 2 * kRowOfB);
+      add_product([&](int i) { return hn::Broadcast<3>(four[i]); }, b + 3 * kRowOfB);
     }
 #elif HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
-    for (; k != end_of_fours; k += 4, b += 4 * kPanelWidth) {
+    for (; k != end_of_fours; k += 4, b += 4 * kRowOfB) {
       ASSAY_UNROLL for (int j = 0; j < 4; ++j) {
-        if (j % 2 == 0) prefetcher.step();
-        add_product([&](int i) { return splat(a[i][k + j]); }, b + j * kPanelWidth);
+        // One row reads B in order and only once, which the hardware follows.
+        constexpr int kPrefetches = kRows > 1 ? prefetches_for(kVectors) : 0;
+        ASSAY_UNROLL for (int i = j % 2; i < kPrefetches; i += 2) prefetcher.step();
+        add_product([&](int i) { return splat(a[i][k + j]); }, b + j * kRowOfB);
       }
     }
 #endif
-    for (; k < end; ++k, b += kPanelWidth) {
+    for (; k < end; ++k, b += kRowOfB) {
       add_product([&](int i) { return splat(a[i][k]); }, b);
     }
     return b;
   }
 
-  HWY_INLINE void finish(const Epilogue& epilogue, std::int64_t column, std::int64_t offset,
-                         std::int64_t stride) {
+  HWY_INLINE void finish(const Epilogue& epilogue, const TileEdge& edge, std::int64_t column,
+                         std::int64_t offset, std::int64_t stride) {
     // The bias comes last: sums that started from a large one would round at its scale.
     if (const float* bias = epilogue.bias) {
-      update([&](Vector sum, int j) { return hn::Add(sum, load(bias + column + j)); });
+      ASSAY_UNROLL for (int v = 0; v < kVectors; ++v) {
+        const Vector term = edge.read(bias + column + v * kLanes, v == kVectors - 1);
+        ASSAY_UNROLL for (auto& row : sums) row[v] = hn::Add(row[v], term);
+      }
     }
     if (const float* residual = epilogue.residual) {
-      update_at(residual + offset, stride,
-                [](Vector sum, const float* at) { return hn::Add(sum, load(at)); });
+      visit_at(residual + offset, stride, [&](Vector& sum, const float* at, bool is_last) {
+        sum = hn::Add(sum, edge.read(at, is_last));
+      });
     }
     if (epilogue.min != -kInfinity || epilogue.max != kInfinity) {
       const Vector min = splat(epilogue.min);
       const Vector max = splat(epilogue.max);
-      update([&](Vector sum, int) { return clamp(sum, min, max); });
+      ASSAY_UNROLL for (auto& row : sums) {
+        ASSAY_UNROLL for (Vector& sum : row) sum = clamp(sum, min, max);
+      }
     }
   }
 };
@@ -169,6 +199,7 @@ void gemm_tiles(const GemmArgs& args, GemmRange rows, GemmRange columns,
   constexpr int kPanels = (kVectors + kTileVectors - 1) / kTileVectors;
   Prefetcher prefetcher = shared_prefetcher;  // A copy, which stays in registers.
   const std::int64_t stride = args.c_stride;
+  const TileEdge edge(columns.end - columns.begin - (kVectors - 1) * kLanes);
   const float* first_panel = args.b + columns.begin / kPanelWidth * args.panel_stride;
   for (std::int64_t row = rows.begin; row < rows.end; row += kRows) {
     const float* a[kRows];
@@ -183,14 +214,15 @@ void gemm_tiles(const GemmArgs& args, GemmRange rows, GemmRange columns,
         prefetch_tile_below<kRows, kVectors>(args.epilogue.residual, offset, stride);
       }
       GemmTile<kRows, kVectors> tile(args.panel_stride);
-      if (args.accumulate) tile.update_at(c, stride, [](Vector, float* at) { return load(at); });
+      if (args.accumulate) {
+        tile.visit_at(c, stride,
+                      [&](Vector& sum, float* at, bool is_last) { sum = edge.read(at, is_last); });
+      }
       const float* b = panel;
       for (const Segment segment : args.segments) b = tile.add_segment(a, segment, b, prefetcher);
-      tile.finish(args.epilogue, column, offset, stride);
-      tile.update_at(c, stride, [](Vector sum, float* at) {
-        store(sum, at);
-        return sum;
-      });
+      tile.finish(args.epilogue, edge, column, offset, stride);
+      tile.visit_at(c, stride,
+                    [&](Vector sum, float* at, bool is_last) { edge.write(sum, at, is_last); });
     }
   }
   shared_prefetcher = prefetcher;
@@ -250,12 +282,13 @@ inline void gemm_band(const GemmArgs& args, GemmRange rows, std::int64_t tile_ro
   }
   if (whole > column)
     gemm_tiles_of(tile_rows, kTileVectors)(args, rows, {column, whole}, prefetcher);
-  if (rest % kLanes != 0) {
+  if (!kFitsLastPanel && rest % kLanes != 0) {
     for (std::int64_t row = rows.begin; row < rows.end; row += tile_rows) {
       gemm_ragged_tile(args, row, tile_rows, whole, prefetcher);
     }
   } else if (rest > 0) {
-    gemm_tiles_of(tile_rows, rest / kLanes)(args, rows, {whole, args.columns}, prefetcher);
+    gemm_tiles_of(tile_rows, (rest + kLanes - 1) / kLanes)(args, rows, {whole, args.columns},
+                                                           prefetcher);
   }
 }
 
@@ -268,13 +301,15 @@ HWY_INLINE std::span<const float> new_part_of_a(const GemmArgs& args, GemmRange 
           static_cast<std::size_t>(std::max(first, last) - first + segment.length)};
 }
 
-inline void gemm(const GemmArgs& args) {
+inline void gemm_in_bands(const GemmArgs& args) {
   // Below this many steps, a row of tiles is too little work to pay for a call of its own.
   constexpr std::int64_t kFewSteps = 256;
   std::int64_t depth = 0;
   for (const Segment segment : args.segments) depth += segment.length;
-  const std::int64_t steps_per_tiles = (args.columns + kPanelWidth - 1) / kPanelWidth * depth / 2;
-  const std::int64_t most_band_tiles = steps_per_tiles < kFewSteps ? 4 : 1;
+  const std::int64_t steps_per_tiles =
+      prefetches_for((args.columns + kLanes - 1) / kLanes) * depth / 2;
+  const std::int64_t most_band_tiles =
+      steps_per_tiles < kFewSteps * prefetches_for(kTileVectors) ? 4 : 1;
   std::int64_t tiles = (args.rows + kTileRows - 1) / kTileRows;
   Prefetcher prefetcher(args.upcoming.empty() ? std::span(args.b, 0) : args.upcoming,
                         tiles * steps_per_tiles);
@@ -295,6 +330,27 @@ inline void gemm(const GemmArgs& args) {
     row = end;
     tiles -= band_tiles;
   }
+}
+
+inline void gemm(const GemmArgs& args) {
+  if constexpr (kFitsLastPanel) {
+    const std::int64_t rest = args.columns % kPanelWidth;
+    if (rest > 0 && rest <= kLanes && args.rows >= kTallRows) {
+      GemmArgs wide = args;
+      wide.columns -= rest;
+      if (wide.columns > 0) gemm_in_bands(wide);
+      const GemmRange columns = {wide.columns, args.columns};
+      const std::int64_t tall = args.rows - args.rows % kTallRows;
+      Prefetcher idle({args.b, 0}, 0);
+      gemm_tiles<kTallRows, 1>(args, {0, tall}, columns, idle);
+      for (std::int64_t row = tall; row < args.rows; row += kTileRows) {
+        const std::int64_t rows = std::min<std::int64_t>(kTileRows, args.rows - row);
+        gemm_tiles_of(rows, 1)(args, {row, row + rows}, columns, idle);
+      }
+      return;
+    }
+  }
+  gemm_in_bands(args);
 }
 
 inline std::int64_t fma_peak(std::int64_t rounds) {

@@ -11,7 +11,7 @@ namespace assay::optimized::f32::HWY_NAMESPACE {
 
 constexpr GemmKernel kGemm = {.mr = kTileRows,
                               .nr = kPanelWidth,
-                              .pack = pack_panels<kPanelWidth>,
+                              .pack = pack_panels<kPanelWidth, kFitsLastPanel>,
                               .run = gemm,
                               .fma_peak = fma_peak};
 

@@ -17,7 +17,7 @@ struct GemmArgs {
   const float* a;
   const std::int64_t* row_offsets;
   std::span<const Segment> segments;
-  const float* b;  ///< From pack(), advanced by nr for each k that is already summed.
+  const float* b;  ///< From pack().
   std::int64_t panel_stride;
   float* c;
   std::int64_t c_stride;
@@ -26,8 +26,8 @@ struct GemmArgs {
   std::span<const float> upcoming;  ///< A hint: the next call's B, to prefetch during this one.
 };
 
-/// packed[j / nr][k][j % nr] = b[k * depth_stride + j * column_stride], with zeros to fill the
-/// last panel. One of the two strides must be 1.
+/// packed[j / nr][k][j % nr] = b[k * depth_stride + j * column_stride], where the last panel may be
+/// narrower. One of the two strides must be 1.
 struct PackArgs {
   std::int64_t depth;
   std::int64_t columns;

@@ -40,19 +40,12 @@ HWY_INLINE Vector expm1(Vector x) {
   return keep_nan(x, hn::Expm1(kFloats, limit_magnitude(x, kExpLimit)));
 }
 
-HWY_INLINE Vector tanh(Vector x) { return keep_nan(x, hn::Tanh(kFloats, limit_magnitude(x, 20))); }
-
 HWY_INLINE Vector log(Vector x) {
   const Vector special =
       hn::IfThenElse(hn::Lt(x, zeros()), splat(std::numeric_limits<float>::quiet_NaN()),
                      hn::IfThenElse(hn::Eq(x, zeros()), splat(-kInfinity), x));
   const auto ordinary = hn::And(hn::Gt(x, zeros()), hn::Lt(x, splat(kInfinity)));
   return hn::IfThenElse(ordinary, hn::Log(kFloats, hn::IfThenElse(ordinary, x, splat(1))), special);
-}
-
-HWY_INLINE Vector sigmoid(Vector x) {
-  const Vector small = exp(hn::Neg(hn::Abs(x)));
-  return hn::Div(hn::IfThenElse(hn::Lt(x, zeros()), small, splat(1)), hn::Add(splat(1), small));
 }
 
 HWY_INLINE Vector softplus(Vector x) {

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "optimized_kernels/cpu/targets.h"
 #include "optimized_kernels/microkernels/f32/epilogue.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -50,7 +51,7 @@ HWY_INLINE void prefetch(const float* start, std::int64_t offset, std::int64_t c
 
 /// sum += a * b, in the same register. In a long run of MulAdd, GCC copies and spills the sums.
 HWY_INLINE void accumulate(Vector& sum, Vector a, Vector b) {
-#if HWY_TARGET == HWY_NEON
+#if ASSAY_IS_NEON()
   auto raw = sum.raw;
   asm("fmla %0.4s, %1.4s, %2.4s" : "+w"(raw) : "w"(a.raw), "w"(b.raw));
   sum = Vector(raw);
@@ -102,7 +103,7 @@ HWY_INLINE void for_each_vector(std::int64_t size, const Action& action) {
 }
 
 // Highway's Max and Min drop NaN. These keep a NaN in `value`, as x86 does for a second operand.
-#if HWY_TARGET == HWY_NEON
+#if ASSAY_IS_NEON()
 HWY_INLINE Vector at_least(Vector value, Vector bound) {
   return Vector(vmaxq_f32(value.raw, bound.raw));
 }
@@ -131,10 +132,10 @@ HWY_INLINE Vector keep_nan(Vector operand, Vector result) {
 }
 
 HWY_INLINE Vector maximum(Vector a, Vector b) {
-  return HWY_TARGET == HWY_NEON ? at_least(a, b) : keep_nan(b, at_least(a, b));
+  return ASSAY_IS_NEON() ? at_least(a, b) : keep_nan(b, at_least(a, b));
 }
 HWY_INLINE Vector minimum(Vector a, Vector b) {
-  return HWY_TARGET == HWY_NEON ? at_most(a, b) : keep_nan(b, at_most(a, b));
+  return ASSAY_IS_NEON() ? at_most(a, b) : keep_nan(b, at_most(a, b));
 }
 
 /// Applies `epilogue` to `count` sums, which start at `column` and at `offset` in the output.

@@ -41,6 +41,7 @@ struct DepthwiseArgs {
   float* output;  ///< Must not overlap another operand.
   std::int64_t output_rows;
   std::int64_t output_width;
+  std::int64_t output_stride;  ///< From pixel to pixel. The input's is `channels`.
   Epilogue epilogue;
 };
 

@@ -68,7 +68,8 @@ struct WinogradLine<4> {
   }
 };
 
-// In both transforms the last vector steps back to end with the channels.
+// In both transforms the last vector steps back to end with the channels. They touch more places at
+// once than the hardware follows, so each asks for what the next tile will touch.
 
 template <int kSize>
 void winograd_input(const WinogradInputArgs& shared) {
@@ -80,7 +81,9 @@ void winograd_input(const WinogradInputArgs& shared) {
     Vector line[kSide];
     for (int i = 0; i < kSide; ++i) {
       ASSAY_UNROLL for (int j = 0; j < kSide; ++j) {
-        line[j] = load(args.pixels[i * kSide + j] + channel);
+        const float* pixel = args.pixels[i * kSide + j] + channel;
+        line[j] = load(pixel);
+        if (j >= 2) prefetch(pixel, kSize * args.channels, 1);
       }
       WinogradLine<kSize>::input(line, half[i]);
     }
@@ -89,7 +92,10 @@ void winograd_input(const WinogradInputArgs& shared) {
       ASSAY_UNROLL for (int i = 0; i < kSide; ++i) line[i] = half[i][j];
       WinogradLine<kSize>::input(line, whole);
       float* to = opaque(args.transformed + j * args.stride + channel);
-      ASSAY_UNROLL for (int i = 0; i < kSide; ++i) store(whole[i], to + i * kSide * args.stride);
+      ASSAY_UNROLL for (int i = 0; i < kSide; ++i) {
+        store(whole[i], to + i * kSide * args.stride);
+        prefetch(to + i * kSide * args.stride, kLineFloats, 1);
+      }
     }
   }
 }
@@ -118,6 +124,7 @@ bool winograd_output(const WinogradOutputArgs& shared) {
         total = hn::Add(total, sums[j]);
         const std::int64_t offset = i * args.row_stride + j * args.channels + channel;
         store(finish(sums[j], args.epilogue, channel, offset, kLanes), args.output + offset);
+        prefetch(args.output + offset, kSize * args.channels, 1);
       }
       zero_if_finite = hn::MulAdd(total, zeros(), zero_if_finite);
     }

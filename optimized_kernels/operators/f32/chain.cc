@@ -1,5 +1,7 @@
 // Runs several elementwise ops on one block at a time, so that their results stay in L1.
 
+#include "optimized_kernels/operators/f32/chain.h"
+
 #include "optimized_kernels/cpu/parallel.h"
 #include "optimized_kernels/microkernels/f32/elementwise.h"
 #include "optimized_kernels/operators/families.h"
@@ -11,10 +13,10 @@ constexpr std::int64_t kChainBlock = 512;
 
 class Chain {
  public:
-  Chain(const Step& step, const Target& target, Operator& owner)
+  Chain(std::vector<Link> links, const Step& step, const Target& target, Operator& owner)
       : kernels_(&elementwise_kernels(target.isa)),
         threads_(target.threads),
-        links_(std::get<ChainLinks>(step.detail).links),
+        links_(std::move(links)),
         size_(step.output().size()) {
     for (const EdgePtr& edge : step.inputs) {
       Input& input = inputs_.emplace_back(Input{.period = edge->size()});
@@ -89,9 +91,7 @@ class Chain {
 };
 
 std::optional<Operator> make_chain(const Step& step, const Target& target) {
-  Operator op;
-  op.run = Chain(step, target, op);
-  return op;
+  return chain_of(std::get<ChainLinks>(step.detail).links, step, target);
 }
 
 constexpr OperatorDef kChainOperators[] = {
@@ -99,6 +99,12 @@ constexpr OperatorDef kChainOperators[] = {
 };
 
 }  // namespace
+
+Operator chain_of(std::vector<Link> links, const Step& step, const Target& target) {
+  Operator op;
+  op.run = Chain(std::move(links), step, target, op);
+  return op;
+}
 
 OperatorFamily chain_operators() { return kChainOperators; }
 

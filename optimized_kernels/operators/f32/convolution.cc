@@ -34,9 +34,10 @@ std::optional<Operator> make_convolution(const Step& step, const Target& target)
   return op;
 }
 
-std::optional<Operator> make_streamed_depthwise(const Step& step, const Target& target) {
+template <class Layers>
+std::optional<Operator> make_joint_layers(const Step& step, const Target& target) {
   Operator op;
-  op.run = StreamedDepthwise(step, target, op);
+  op.run = Layers(step, target, op);
   return op;
 }
 
@@ -46,7 +47,8 @@ constexpr OperatorDef kConvolutionOperators[] = {
      .make = make_convolution,
      .needs_channels_last = true,
      .has_epilogue = true},
-    {"StreamedDepthwise", DType::kFloat32, make_streamed_depthwise},
+    {"StreamedDepthwise", DType::kFloat32, make_joint_layers<StreamedDepthwise>},
+    {"SlicedDepthwise", DType::kFloat32, make_joint_layers<SlicedDepthwise>},
 };
 
 }  // namespace

@@ -4,7 +4,7 @@ namespace assay::optimized::f32 {
 namespace {
 
 ProductLayout convolution_layout(const ImageWindow& window, const Shape& image, const Shape& filter,
-                                 bool seldom_runs) {
+                                 bool seldom_runs, std::int64_t block_columns) {
   const std::int64_t depth = filter[2];
   const std::int64_t groups = image[3] / depth;
   const std::int64_t columns = filter[3] / groups;
@@ -13,6 +13,7 @@ ProductLayout convolution_layout(const ImageWindow& window, const Shape& image, 
       .columns = columns,
       .b = {.count = groups, .stride = columns, .depth_stride = filter[3], .column_stride = 1},
       .c_stride = filter[3],
+      .block_columns = block_columns,
       .seldom_runs = seldom_runs};
   for_each_index({image[0], window.rows.output, window.columns.output}, [&](const Index& pixel) {
     layout.row_offsets.push_back(pixel[0] * strides[0] +
@@ -41,11 +42,11 @@ ProductLayout convolution_layout(const ImageWindow& window, const Shape& image, 
 }  // namespace
 
 DirectConvolution::DirectConvolution(const Step& step, const Target& target, Operator& owner,
-                                     bool seldom_runs)
+                                     bool seldom_runs, std::int64_t block_columns)
     : window_(image_window(step).value()),
       product_(step, target,
                convolution_layout(window_, window_.padded(step.input(0).shape), step.input(1).shape,
-                                  seldom_runs),
+                                  seldom_runs, block_columns),
                owner) {
   const Shape& image = step.input(0).shape;
   if (const Shape padded = window_.padded(image); padded != image) {

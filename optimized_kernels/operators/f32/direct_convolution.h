@@ -10,7 +10,7 @@ namespace assay::optimized::f32 {
 class DirectConvolution {
  public:
   DirectConvolution(const Step& step, const Target& target, Operator& owner,
-                    bool seldom_runs = false);
+                    bool seldom_runs = false, std::int64_t block_columns = 0);
 
   void operator()(const Buffers& buffers) const { product_(padded_image(buffers), buffers); }
 

@@ -2,6 +2,7 @@
 
 #include "optimized_kernels/cpu/parallel.h"
 #include "optimized_kernels/microkernels/f32/elementwise.h"
+#include "optimized_kernels/operators/f32/chain.h"
 #include "optimized_kernels/operators/families.h"
 #include "optimized_kernels/operators/loop_nest.h"
 
@@ -101,7 +102,24 @@ class Broadcast {
   Loop rows_;
 };
 
+/// Whether one input is a short row that repeats, many times over, along the other.
+bool repeats_short_row(const Step& step) {
+  constexpr std::int64_t kShortRow = 64, kManyRows = 64;
+  const Shape& result = step.output().shape;
+  if (result.rank() == 0 || is_channels_first(step)) return false;
+  const auto is_row = [&](const Edge& x) {
+    return x.size() == result.back() && x.shape.rank() > 0 && x.shape.back() == x.size();
+  };
+  return result.back() < kShortRow && step.output().size() >= kManyRows * result.back() &&
+         ((is_row(step.input(0)) && step.input(1).shape == result) ||
+          (is_row(step.input(1)) && step.input(0).shape == result));
+}
+
 std::optional<Operator> make_binary(const Step& step, const Target& target) {
+  // A chain lays such rows end to end, and so fills its vectors.
+  if (repeats_short_row(step)) {
+    return chain_of({{*binary_of(step), {{.index = 0}, {.index = 1}}}}, step, target);
+  }
   const Shape& result = step.output().shape;
   Shape b = step.input(1).shape;
   // Only a bias has a data format.
@@ -121,6 +139,7 @@ constexpr BinaryRow kBinaryRows[] = {
     {"BiasAdd", Binary::kAdd},
     {"BiasAddV1", Binary::kAdd},
     {"Div", Binary::kDiv},
+    {"DivNoNan", Binary::kDivNoNan},
     {"Maximum", Binary::kMax},
     {"Minimum", Binary::kMin},
     {"Mul", Binary::kMul},
@@ -128,6 +147,8 @@ constexpr BinaryRow kBinaryRows[] = {
     {"RealDiv", Binary::kDiv},
     {"SquaredDifference", Binary::kSquaredDifference},
     {"Sub", Binary::kSub},
+    // Only a rewrite makes this.
+    {"Prelu", Binary::kPrelu},
 };
 
 }  // namespace

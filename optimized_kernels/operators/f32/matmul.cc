@@ -1,5 +1,6 @@
 #include "optimized_kernels/operators/f32/matrix_product.h"
 #include "optimized_kernels/operators/f32/operands.h"
+#include "optimized_kernels/operators/f32/recurrent_product.h"
 #include "optimized_kernels/operators/families.h"
 #include "optimized_kernels/operators/geometry.h"
 #include "optimized_kernels/operators/movement/strided_copy.h"
@@ -47,6 +48,9 @@ std::optional<Operator> make_matmul(const Step& step, const Target& target) {
   const bool transpose_b = transposes_operand(step, 1);
   const Shape& a = step.input(0).shape;
   const Shape matrices = join({batch_of(a).element_count()}, a.last(2));
+  if (is_recurrent_product(step)) {
+    return make_recurrent_product(step, target, matmul_layout(step, a[1], transpose_b));
+  }
 
   Operator op;
   const MatrixProduct product(step, target,

@@ -23,15 +23,34 @@ class MatrixProduct {
 
   void operator()(const float* a, const Buffers& buffers) const;
 
-  /// Computes some rows alone, on this thread, and puts the first at `c`. Needs a constant B and no
-  /// residual.
-  void run_rows(const float* a, std::int64_t row, std::int64_t rows, float* c,
-                const Buffers& buffers) const;
+  /// Some rows, for a caller that has them elsewhere than in a whole A or C.
+  struct Rows {
+    const float* a;
+    std::int64_t a_row;  ///< The first, as `a` has it.
+    std::int64_t row;    ///< The same, in the output and the residual.
+    std::int64_t count;
+    float* c;  ///< Where it goes.
+  };
+  /// Computes them on this thread. Needs a constant B.
+  void run_rows(const Rows& rows, const Buffers& buffers) const;
+
+  /// The same for one block of columns, as a dense matrix. Needs one member and no residual.
+  void run_slice(const Rows& rows, std::int64_t column_block, const Buffers& buffers) const;
+  std::int64_t column_blocks() const { return blocks_.column_blocks(); }
+  std::int64_t first_column(std::int64_t column_block) const {
+    return std::min(layout_.columns, blocks_.first_column(column_block));
+  }
 
  private:
-  /// `c` is where the block's first row of the output goes.
-  void run_block(const ProductBlocks::Block& block, const float* a, std::span<const float> b,
-                 float* c, const Buffers& buffers) const;
+  /// Where a block's operands start, but for its member's offsets.
+  struct Operands {
+    const float* a;
+    std::int64_t a_row;
+    float* c;
+    std::int64_t c_stride;
+  };
+  void run_block(const ProductBlocks::Block& block, const Operands& operands,
+                 std::span<const float> b, const Buffers& buffers) const;
 
   const GemmKernel* gemm_;
   int threads_;

@@ -15,7 +15,10 @@ PackedMatrices::PackedMatrices(const Step& step, const Target& target, const Pro
     scratch_offset_ = owner.reserve<float>(size_);
     return;
   }
-  constant_ = allocate_array<float>(size_);
+  // Small pages lie anywhere, so they fill some sets of a cache while others have room.
+  constexpr std::int64_t kPage = kHugePage / sizeof(float);
+  const bool takes_huge_pages = layout.stays_in_cache && size_ >= kPage / 4;
+  constant_ = allocate_array<float>(takes_huge_pages ? round_up(size_, kPage) : size_);
   pack(b->data<float>().data(), constant_.get());
   owner.packed_inputs.push_back(1);
   const std::int64_t first_block = blocks.first_column(1) * blocks.passes().front().depth;

@@ -69,9 +69,10 @@ class SlidingWindow {
   int threads_;
 };
 
-std::optional<Operator> make_depthwise(const Step& step, const Target& target) {
+std::optional<Operator> make_depthwise(const Step& step, const Target& widest) {
   std::optional<ImageWindow> window = image_window(step);
   if (!window) return std::nullopt;
+  const Target target = widest.narrowed_to(step.output().shape[3]);
   Operator op;
   Shape image = step.input(0).shape;
 
@@ -131,6 +132,38 @@ std::optional<Operator> make_pool(const Step& step, const Target& target) {
                  const Buffers& buffers) { slide(buffers.input<float>(0), nullptr, buffers); }};
 }
 
+/// A window of 2×2 inside the image takes the larger of two whole rows, and then of two pixels.
+std::optional<Operator> make_max_pool(const Step& step, const Target& target) {
+  const std::optional<ImageWindow> window = image_window(step);
+  const Shape& image = step.input(0).shape;
+  if (!window || window->rows.taps != 2 || window->columns.taps != 2 ||
+      window->padded(image) != image) {
+    return make_pool<&WindowKernels::max_pool>(step, target);
+  }
+  const SlidingAxis y = window->rows, x = window->columns;
+  const std::int64_t channels = image[3], row_size = x.input * channels;
+  const std::int64_t rows = image[0] * y.output;
+  const auto shares = static_cast<int>(std::min<std::int64_t>(target.threads, rows));
+  const BinaryFunction down = elementwise_kernels(target.isa).binary[Binary::kMax];
+  const BinaryFunction across =
+      elementwise_kernels(target.narrowed_to(channels).isa).binary[Binary::kMax];
+  Operator op;
+  op.run = [=, room = op.reserve<float>(shares * row_size)](const Buffers& buffers) {
+    parallel_for_shares(shares, rows, 2 * row_size, [&](std::int64_t row, int share) {
+      const float* top = buffers.input<float>(0) +
+                         (row / y.output * y.input + row % y.output * y.stride) * row_size;
+      float* larger = buffers.scratch_at<float>(room) + share * row_size;
+      down({1, row_size, {top}, {top + row_size}, larger});
+      across({x.output,
+              channels,
+              {larger, x.stride * channels},
+              {larger + channels, x.stride * channels},
+              buffers.output<float>() + row * x.output * channels});
+    });
+  };
+  return op;
+}
+
 constexpr OperatorDef kSlidingOperators[] = {
     {.op = "AvgPool",
      .types = DType::kFloat32,
@@ -141,10 +174,7 @@ constexpr OperatorDef kSlidingOperators[] = {
      .make = make_depthwise,
      .needs_channels_last = true,
      .has_epilogue = true},
-    {.op = "MaxPool",
-     .types = DType::kFloat32,
-     .make = make_pool<&WindowKernels::max_pool>,
-     .needs_channels_last = true},
+    {.op = "MaxPool", .types = DType::kFloat32, .make = make_max_pool, .needs_channels_last = true},
 };
 
 }  // namespace

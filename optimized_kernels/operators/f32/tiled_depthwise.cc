@@ -55,33 +55,36 @@ void TiledDepthwise::operator()(const float* images, const Buffers& buffers) con
   const std::int64_t cost = kernel_->rows * window_.columns.output * channels_ * kernel_->size;
   parallel_for_each(threads_, batch_ * bands, cost, [&](std::int64_t band) {
     const std::int64_t image = band / bands;
-    run_band(image, band % bands * kernel_->rows, {images + image * image_size, window_.rows.input},
-             buffers);
+    run_band(image, band % bands * kernel_->rows,
+             {images + image * image_size, window_.rows.input, channels_}, buffers);
   });
 }
 
 void TiledDepthwise::run_band(std::int64_t image, std::int64_t row, Ring input,
-                              const Buffers& buffers) const {
+                              const Buffers& buffers, float* elsewhere) const {
   const SlidingAxis& y = window_.rows;
   const SlidingAxis& x = window_.columns;
-  const std::int64_t offset = (image * y.output + row) * x.output * channels_;
+  const std::int64_t offset = (image * y.output + row) * x.output * channels_ + input.first_channel;
+  const float* weights =
+      packed_constant_ ? packed_constant_.get() : buffers.scratch_at<float>(packed_offset_);
   DepthwiseArgs args{.input_width = x.input,
-                     .channels = channels_,
+                     .channels = input.channels,
                      .padding = x.padding,
-                     .weights = packed_constant_ ? packed_constant_.get()
-                                                 : buffers.scratch_at<float>(packed_offset_),
-                     .output = buffers.output<float>() + offset,
+                     .weights = weights + input.first_channel * kernel_->size * kernel_->size,
+                     .output = elsewhere != nullptr ? elsewhere : buffers.output<float>() + offset,
                      .output_rows = std::min<std::int64_t>(kernel_->rows, y.output - row),
                      .output_width = x.output,
-                     .epilogue = tail_.epilogue(buffers, 0, offset)};
+                     .output_stride = channels_,
+                     .epilogue = tail_.epilogue(buffers, input.first_channel, offset)};
   std::int64_t input_row = row * y.stride - y.padding;
   for (const float*& start : args.rows) {
     const bool inside = input_row >= 0 && input_row < y.input;
-    start = inside ? input.start + input_row % input.rows * x.input * channels_ : zero_row_.get();
+    start =
+        inside ? input.start + input_row % input.rows * x.input * input.channels : zero_row_.get();
     ++input_row;
   }
   kernel_->run(args);
-  tail_.activate(args.output, args.output_rows * x.output, channels_, channels_);
+  tail_.activate(args.output, args.output_rows * x.output, input.channels, channels_);
 }
 
 }  // namespace assay::optimized::f32

@@ -23,13 +23,18 @@ class TiledDepthwise {
   int band_rows() const { return kernel_->rows; }
   int rows_read() const { return (kernel_->rows - 1) * kernel_->stride + kernel_->size; }
 
-  /// Rows of an image in memory, where row i is the (i mod `rows`)th.
+  /// Rows of an image in memory, where row i is the (i mod `rows`)th. It may have only some
+  /// channels.
   struct Ring {
     const float* start;
     std::int64_t rows;
+    std::int64_t channels;
+    std::int64_t first_channel = 0;
   };
-  /// Computes the band that starts at `row` of the output, on this thread.
-  void run_band(std::int64_t image, std::int64_t row, Ring input, const Buffers& buffers) const;
+  /// Computes the band that starts at `row` of the output, on this thread. Unless it goes
+  /// `elsewhere`, it goes to its place in the output.
+  void run_band(std::int64_t image, std::int64_t row, Ring input, const Buffers& buffers,
+                float* elsewhere = nullptr) const;
 
  private:
   void pack(const float* filter, float* packed) const;

@@ -82,6 +82,7 @@ WinogradConvolution::WinogradConvolution(const Step& step, const Target& target,
       kernel_(&kernel),
       window_(image_window(step).value()),
       tail_(step.fusion, target),
+      keeps_zeros_(std::get<WinogradAllowed>(step.detail).keeps_zeros),
       inputs_(step.input(1).shape[2]),
       outputs_(step.input(1).shape[3]),
       positions_(kernel.positions()),
@@ -103,7 +104,9 @@ WinogradConvolution::WinogradConvolution(const Step& step, const Target& target,
   products_stride_ = position_stride(most_tiles * outputs_);
   scratch_offset_ =
       owner.reserve<float>(workers_ * positions_ * (transformed_stride_ + products_stride_));
-  transform_filter(step.input(1).constant->data<float>().data());
+  const std::span<const float> filter = step.input(1).constant->data<float>();
+  has_zero_weights_ = keeps_zeros_ && std::ranges::count(filter, 0.0F) > 0;
+  transform_filter(filter.data());
 }
 
 void WinogradConvolution::transform_filter(const float* filter) {
@@ -130,7 +133,41 @@ void WinogradConvolution::transform_filter(const float* filter) {
   }
 }
 
+/// Whether a window holds only zeros. If some weights are zero, they may hide the rest of a window,
+/// and so one blank pixel is enough. This seldom reads more than a few channels of a pixel.
+bool WinogradConvolution::may_sum_to_zero(const float* images) const {
+  const SlidingAxis& y = window_.rows;
+  const SlidingAxis& x = window_.columns;
+  const std::int64_t count = tiles_ / (tiles_down_ * tiles_across_);
+  const auto is_blank = [&](const float* first, std::int64_t pixels) {
+    return std::all_of(first, first + pixels * inputs_, [](float value) { return value == 0; });
+  };
+  if (has_zero_weights_) {
+    for (std::int64_t pixel = 0; pixel < count * y.input * x.input; ++pixel) {
+      if (is_blank(images + pixel * inputs_, 1)) return true;
+    }
+  }
+  const auto reach = [](const SlidingAxis& axis, std::int64_t position) {
+    const std::int64_t first = position - axis.padding;
+    return std::pair(std::clamp<std::int64_t>(first, 0, axis.input),
+                     std::clamp<std::int64_t>(first + axis.taps, 0, axis.input));
+  };
+  for (std::int64_t line = 0; line < count * y.output; ++line) {
+    const float* image = images + line / y.output * y.input * x.input * inputs_;
+    const auto [top, bottom] = reach(y, line % y.output);
+    for (std::int64_t column = 0; column < x.output; ++column) {
+      const auto [left, right] = reach(x, column);
+      std::int64_t row = top;
+      while (row < bottom && is_blank(image + (row * x.input + left) * inputs_, right - left))
+        ++row;
+      if (row == bottom) return true;
+    }
+  }
+  return false;
+}
+
 bool WinogradConvolution::operator()(const Buffers& buffers) const {
+  if (keeps_zeros_ && may_sum_to_zero(buffers.input<float>(0))) return false;
   std::atomic<bool> finite = true;
   const auto run_item = [&](std::int64_t index, int worker) {
     if (!finite) return;
@@ -174,6 +211,11 @@ void WinogradConvolution::transform_input(const Block& block, std::int64_t tile,
   std::array<const float*, WinogradKernel::kMostPositions> pixels;
   auto* pixel = pixels.begin();
   for (std::int64_t row = top; row < top + side; ++row) {
+    if (row >= 0 && row < y.input && left >= 0 && left + side <= x.input) {
+      const float* start = images + ((corner.image * y.input + row) * x.input + left) * inputs_;
+      for (int column = 0; column < side; ++column) *pixel++ = start + column * inputs_;
+      continue;
+    }
     for (std::int64_t column = left; column < left + side; ++column) {
       const bool inside = row >= 0 && row < y.input && column >= 0 && column < x.input;
       *pixel++ = inside ? images + ((corner.image * y.input + row) * x.input + column) * inputs_

@@ -18,8 +18,8 @@ class WinogradConvolution {
   WinogradConvolution(const Step& step, const Target& target, const WinogradKernel& kernel,
                       Operator& owner);
 
-  /// Returns false if a sum was not finite. The output is then wrong, because the transforms spread
-  /// an infinity or a NaN over its whole tile.
+  /// Returns false if the output is not right: the transforms spread an infinity or a NaN over its
+  /// whole tile, and blur a zero that the step must keep.
   bool operator()(const Buffers& buffers) const;
 
  private:
@@ -36,6 +36,7 @@ class WinogradConvolution {
   };
 
   void transform_filter(const float* filter);
+  bool may_sum_to_zero(const float* images) const;
   Corner corner_of(std::int64_t tile) const;
   bool run_block(const Block& block, int threads, const Buffers& buffers) const;
   void transform_input(const Block& block, std::int64_t tile, const float* images) const;
@@ -47,6 +48,8 @@ class WinogradConvolution {
   const WinogradKernel* kernel_;
   ImageWindow window_;
   FusedTail tail_;
+  bool keeps_zeros_;
+  bool has_zero_weights_ = false;
   std::int64_t inputs_;  ///< Channels.
   std::int64_t outputs_;
   std::int64_t positions_;

@@ -37,8 +37,45 @@ std::optional<Operator> make_gather(const Step& step, const Target&) {
   }
 }
 
+/// output[i, :] = params[indices[i], :]
+template <class IndexType>
+Operator gather_by_tuples(const Step& step) {
+  const Shape& shape = step.input(0).shape;
+  const auto depth = static_cast<int>(step.input(1).shape.back());
+  const std::int64_t slice = shape.from(depth).element_count();
+  return {.run = [=, count = step.output().size() / slice,
+                  slice_bytes = slice * element_size(step.output().dtype)](const Buffers& buffers) {
+    for (std::int64_t i = 0; i < count; ++i) {
+      const std::span tuple(buffers.input<IndexType>(1) + i * depth, depth);
+      std::int64_t offset = 0;
+      for (int axis = 0; axis < depth; ++axis) {
+        if (tuple[axis] < 0 || tuple[axis] >= shape[axis]) {
+          bad_input("index {} is out of range for shape {}",
+                    Index(std::vector<std::int64_t>(tuple.begin(), tuple.end())), shape);
+        }
+        offset = offset * shape[axis] + tuple[axis];
+      }
+      std::copy_n(buffers.inputs[0] + offset * slice_bytes, slice_bytes,
+                  buffers.outputs[0] + i * slice_bytes);
+    }
+  }};
+}
+
+std::optional<Operator> make_gather_nd(const Step& step, const Target&) {
+  if (!step.attribute<std::string>("bad_indices_policy").empty()) return std::nullopt;
+  switch (step.input(1).dtype) {
+    case DType::kInt16:
+      return gather_by_tuples<std::int16_t>(step);
+    case DType::kInt32:
+      return gather_by_tuples<std::int32_t>(step);
+    default:
+      return gather_by_tuples<std::int64_t>(step);
+  }
+}
+
 constexpr OperatorDef kGatherOperators[] = {
     {"Gather", kFixedSizeTypes, make_gather},
+    {"GatherNd", kFixedSizeTypes, make_gather_nd},
     {"GatherV2", kFixedSizeTypes, make_gather},
 };
 

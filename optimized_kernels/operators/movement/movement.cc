@@ -21,8 +21,19 @@ Operator run_moves(std::vector<Move> moves) {
   }};
 }
 
+bool is_contiguous(const Block& block) {
+  const Shape dense = block.shape.strides();
+  for (int axis = 0; axis < dense.rank(); ++axis) {
+    if (block.shape[axis] > 1 && block.view.strides[axis] != dense[axis]) return false;
+  }
+  return true;
+}
+
 /// Fills the output, taken as a dense `block`, from a view of one input.
 Operator copy_block(const Step& step, const Target& target, const Block& block, int input = 0) {
+  const bool is_whole = input == 0 && step.input(0).size() == step.output().size() &&
+                        block.view.strides == block.shape.strides();
+  if (is_whole) return {};
   return run_moves(
       {{input,
         0,
@@ -56,8 +67,16 @@ std::optional<Operator> make_space_to_depth(const Step& step, const Target& targ
   return permute(step, target, {y[0] * y[1], block, y[2], y[3] / block}, {0, 2, 1, 3});
 }
 
+Operator fixed_slice(const Step& step, const Target& target, const Block& block) {
+  Operator op = copy_block(step, target, block);
+  if (is_contiguous(block)) {
+    op.stretches = {0, {block.view.offset * element_size(step.output().dtype)}};
+  }
+  return op;
+}
+
 std::optional<Operator> make_strided_slice(const Step& step, const Target& target) {
-  return copy_block(step, target, strided_slice_block(step));
+  return fixed_slice(step, target, strided_slice_block(step));
 }
 
 /// A Slice whose `begin` comes with each run, and decides no shape.
@@ -81,7 +100,7 @@ Operator moving_slice(const Step& step, const Target& target) {
 
 std::optional<Operator> make_slice(const Step& step, const Target& target) {
   const Edge& begin = step.input(1);
-  if (begin.constant) return copy_block(step, target, slice_block(step));
+  if (begin.constant) return fixed_slice(step, target, slice_block(step));
   if (begin.shape != Shape{step.input(0).shape.rank()}) return std::nullopt;
   return begin.dtype == DType::kInt32 ? moving_slice<std::int32_t>(step, target)
                                       : moving_slice<std::int64_t>(step, target);
@@ -89,6 +108,7 @@ std::optional<Operator> make_slice(const Step& step, const Target& target) {
 
 std::optional<Operator> make_reverse(const Step& step, const Target& target) {
   const Shape& shape = step.output().shape;
+  if (shape.rank() == 0) return make_alias(step, target);  // Whatever axes are listed.
   View view{shape.strides()};
   for (const std::int64_t listed : constant_integers(step, 1)) {
     const int axis = wrap_axis(listed, shape.rank());
@@ -118,11 +138,46 @@ std::optional<Operator> make_broadcast(const Step& step, const Target& target) {
   return copy_block(step, target, {shape, {strides}}, kInput);
 }
 
-std::optional<Operator> make_pad(const Step& step, const Target& target) {
+/// Where a pad's input starts in its output.
+Index padded_corner(const Step& step) {
   const Shape paddings = constant_integers(step, 1);
   Index corner;
   for (int i = 0; i < paddings.rank(); i += 2) corner.push_back(paddings[i]);
-  const PaddingCopy pad(target, step.output().dtype, step.input(0).shape, corner,
+  return corner;
+}
+
+/// Copies the input, and then mirrors what is filled so far along each axis in turn.
+std::optional<Operator> make_mirror_pad(const Step& step, const Target& target) {
+  const Edge& output = step.output();
+  const std::int64_t skipped = step.attribute<std::string>("mode") == "REFLECT" ? 1 : 0;
+  Shape filled = step.input(0).shape;
+  Index corner = padded_corner(step);
+  const StridedCopy interior(target, output.dtype, filled, {filled.strides()},
+                             view_from(output.shape, corner));
+  std::vector<StridedCopy> margins;
+  for (int axis = filled.rank() - 1; axis >= 0; --axis) {
+    const auto mirror = [&](std::int64_t source, std::int64_t begin, std::int64_t end) {
+      if (begin == end) return;
+      View backwards = view_from(output.shape, corner.with(axis, source));
+      backwards.strides[axis] *= -1;
+      margins.emplace_back(target, output.dtype, filled.with(axis, end - begin), backwards,
+                           view_from(output.shape, corner.with(axis, begin)));
+    };
+    const std::int64_t end = corner[axis] + filled[axis];
+    mirror(2 * corner[axis] - 1 + skipped, 0, corner[axis]);
+    mirror(end - 1 - skipped, end, output.shape[axis]);
+    filled[axis] = output.shape[axis];
+    corner[axis] = 0;
+  }
+  return Operator{.run = [=](const Buffers& buffers) {
+    interior(buffers.inputs[0], buffers.outputs[0]);
+    for (const StridedCopy& margin : margins) margin(buffers.outputs[0], buffers.outputs[0]);
+  }};
+}
+
+std::optional<Operator> make_pad(const Step& step, const Target& target) {
+  if (step.input(0).shape == step.output().shape) return make_alias(step, target);
+  const PaddingCopy pad(target, step.output().dtype, step.input(0).shape, padded_corner(step),
                         step.output().shape);
   return Operator{.run = [pad](const Buffers& buffers) {
     pad(buffers.inputs[0], buffers.inputs.size() > 2 ? buffers.inputs[2] : nullptr,
@@ -151,12 +206,16 @@ Operator cut_parts(const Step& step, const Target& target, int input, std::int64
   const std::int64_t rows = whole.shape.first(wrap_axis(axis, whole.shape.rank())).element_count();
   std::vector<Move> moves;
   View from{{whole.size() / rows, 1}};
+  Operator::Stretches stretches{input};
   for (int output = 0; output < std::ssize(step.outputs); ++output) {
     const Shape part = {rows, step.output(output).size() / rows};
     moves.push_back({input, output, {target, whole.dtype, part, from, {part.strides()}}});
+    stretches.byte_offsets.push_back(from.offset * element_size(whole.dtype));
     from.offset += part[1];
   }
-  return run_moves(std::move(moves));
+  Operator op = run_moves(std::move(moves));
+  if (rows == 1) op.stretches = std::move(stretches);
+  return op;
 }
 
 template <bool kAxisFirst>
@@ -188,8 +247,10 @@ constexpr OperatorDef kMovementOperators[] = {
      .types = kFixedSizeTypes,
      .make = make_depth_to_space,
      .needs_channels_last = true},
+    {"EnsureShape", kFixedSizeTypes, make_alias},
     {"ExpandDims", kFixedSizeTypes, make_alias},
     {"Fill", kFixedSizeTypes, make_broadcast<1>},
+    {"MirrorPad", kFixedSizeTypes, make_mirror_pad},
     {"Pack", kFixedSizeTypes, make_pack},
     {"Pad", kFixedSizeTypes, make_pad},
     {"PadV2", kFixedSizeTypes, make_pad},

@@ -14,8 +14,33 @@ void copy_spaced(const std::byte* from, std::byte* to, Loop loop) {
   }
 }
 
+/// Copies rows of `kPiece` to twice as many bytes as two pieces each, which may overlap.
+template <std::int64_t kPiece>
+void copy_short_rows(const std::byte* from, std::byte* to, Loop rows, std::int64_t bytes) {
+  if constexpr (kPiece > 1) {
+    if (bytes < kPiece) return copy_short_rows<kPiece / 2>(from, to, rows, bytes);
+  }
+  for (std::int64_t i = 0; i < rows.count; ++i) {
+    const std::byte* source = from + i * rows.strides[0];
+    std::byte* target = to + i * rows.strides[1];
+    std::memcpy(target, source, kPiece);
+    if (bytes > kPiece) std::memcpy(target + bytes - kPiece, source + bytes - kPiece, kPiece);
+  }
+}
+
+/// The strides of `rows` are in bytes.
+void copy_dense_rows(const std::byte* from, std::byte* to, const Loop& rows, std::int64_t bytes) {
+  // A call of memcpy would take longer than a short row does.
+  constexpr std::int64_t kPiece = 32;
+  if (bytes <= 2 * kPiece) return copy_short_rows<kPiece>(from, to, rows, bytes);
+  for (std::int64_t i = 0; i < rows.count; ++i) {
+    std::memcpy(to + i * rows.strides[1], from + i * rows.strides[0], bytes);
+  }
+}
+
 /// Doubles the filled part until it is whole, so that memcpy does the work.
 void fill_bytes(const std::byte* element, std::int64_t size, std::byte* to, std::int64_t bytes) {
+  if (size == 1) return void(std::memset(to, std::to_integer<int>(*element), bytes));
   std::memcpy(to, element, size);
   for (std::int64_t done = size; done < bytes; done *= 2) {
     std::memcpy(to + done, to, std::min(done, bytes - done));
@@ -24,9 +49,7 @@ void fill_bytes(const std::byte* element, std::int64_t size, std::byte* to, std:
 
 void copy_row(const std::byte* from, std::byte* to, const Loop& loop, std::int64_t size) {
   constexpr std::int64_t kShortestFill = 32;
-  if (loop.strides[1] == 1 && loop.strides[0] == 1) {
-    std::memcpy(to, from, loop.count * size);
-  } else if (loop.strides[1] == 1 && loop.strides[0] == 0 && loop.count >= kShortestFill) {
+  if (loop.strides[1] == 1 && loop.strides[0] == 0 && (size == 1 || loop.count >= kShortestFill)) {
     fill_bytes(from, size, to, loop.count * size);
   } else {
     switch (size) {
@@ -61,9 +84,12 @@ StridedCopy::StridedCopy(const Target& target, DType dtype, const Shape& block, 
   const std::vector<Loop>& loops = outer_.loops();
   const auto dense = std::find_if(loops.begin(), loops.end(),
                                   [](const Loop& loop) { return loop.strides[0] == 1; });
-  const bool transposes = element_size_ == 4 && dense != loops.end() && columns_.strides[0] > 1 &&
-                          columns_.strides[1] == 1;
-  if (transposes) transpose_ = transpose_kernel(target.isa);
+  const bool transposes = (element_size_ == 4 || element_size_ == 1) && dense != loops.end() &&
+                          columns_.strides[0] > 1 && columns_.strides[1] == 1;
+  if (transposes) {
+    transpose_ =
+        element_size_ == 4 ? transpose_kernel(target.isa) : byte_transpose_kernel(target.isa);
+  }
   rows_ = transposes ? outer_.take(dense - loops.begin()) : outer_.take_innermost();
 }
 
@@ -87,9 +113,19 @@ void StridedCopy::copy_rows(const std::byte* from, std::byte* to, std::int64_t r
   if (transpose_ != nullptr) {
     return transpose_({columns_.count, rows, from, columns_.strides[0], to, rows_.strides[1]});
   }
+  const std::int64_t bytes = columns_.count * element_size_;
+  const std::int64_t from_stride = rows_.strides[0] * element_size_;
+  const std::int64_t to_stride = rows_.strides[1] * element_size_;
+  if (columns_.strides[1] == 1 && columns_.strides[0] == 1) {
+    return copy_dense_rows(from, to, {rows, {from_stride, to_stride}}, bytes);
+  }
+  if (columns_.strides[1] == 1 && from_stride == 0) {
+    // All rows are alike, as in a margin, so the first serves the rest.
+    copy_row(from, to, columns_, element_size_);
+    return copy_dense_rows(to, to + to_stride, {rows - 1, {0, to_stride}}, bytes);
+  }
   for (std::int64_t row = 0; row < rows; ++row) {
-    copy_row(from + row * rows_.strides[0] * element_size_,
-             to + row * rows_.strides[1] * element_size_, columns_, element_size_);
+    copy_row(from + row * from_stride, to + row * to_stride, columns_, element_size_);
   }
 }
 

@@ -5,6 +5,9 @@
 
 namespace assay::optimized::plain {
 
+/// A loop of this many turns, over arrays that nothing can alias, becomes vector instructions.
+inline constexpr int kBatch = 16;
+
 /// Consecutive elements of an output, and those of two inputs that broadcast to them.
 struct Row {
   std::array<const std::byte*, 2> inputs;

@@ -1,5 +1,6 @@
 #include <cstring>
 
+#include "optimized_kernels/cpu/parallel.h"
 #include "optimized_kernels/operators/families.h"
 #include "optimized_kernels/operators/plain/rows.h"
 
@@ -33,9 +34,36 @@ RowFunction copy_where_for(DType dtype) {
   }
 }
 
+/// For elements of four bytes, where no operand broadcasts.
+Operator select_words(std::int64_t size, int threads) {
+  return {.run =
+              [=](const Buffers& buffers) {
+                parallel_for(threads, size, 1, [&](std::int64_t begin, std::int64_t end) {
+                  const auto* flags = buffers.input<std::uint8_t>(0);
+                  const auto select = [&]<int kCount>(std::int64_t at) {
+                    std::uint32_t chosen[kCount], others[kCount];
+                    std::memcpy(chosen, buffers.inputs[1] + 4 * at, sizeof chosen);
+                    std::memcpy(others, buffers.inputs[2] + 4 * at, sizeof others);
+                    for (int i = 0; i < kCount; ++i) {
+                      const std::uint32_t mask = 0U - flags[at + i];
+                      chosen[i] = (chosen[i] & mask) | (others[i] & ~mask);
+                    }
+                    std::memcpy(buffers.outputs[0] + 4 * at, chosen, sizeof chosen);
+                  };
+                  for (; begin + kBatch <= end; begin += kBatch) select.operator()<kBatch>(begin);
+                  for (; begin < end; ++begin) select.operator()<1>(begin);
+                });
+              },
+          .in_place = {1, 2}};
+}
+
 /// A loop nest walks two inputs, so each of the choices takes a pass.
 std::optional<Operator> make_select(const Step& step, const Target& target) {
   const Edge& output = step.output();
+  const auto is_whole = [&](const EdgePtr& input) { return input->shape == output.shape; };
+  if (element_size(output.dtype) == 4 && std::ranges::all_of(step.inputs, is_whole)) {
+    return select_words(output.size(), target.threads);
+  }
   RowInput condition(step, 0);
   // Select lines its condition up with the first axis, and SelectV2 with the last.
   if (step.op == "Select") {
