@@ -5,7 +5,8 @@ target_compile_definitions(assay_backends PUBLIC ASSAY_VERSION="${PROJECT_VERSIO
 
 # The loader is no part of the library, so that only a worker can load a plug-in.
 function(assay_add_dynamic_worker name)
-  add_executable(${name} worker/main/main.cc worker/main/plugin_backend.cc)
+  add_executable(${name} worker/main/main.cc worker/main/plugin_backend.cc
+                         worker/main/step_profiler.cc)
   assay_configure(${name})
   target_link_libraries(${name} PRIVATE assay_backends ${CMAKE_DL_LIBS})
   set_target_properties(${name} PROPERTIES ASSAY_DYNAMIC ON)
@@ -26,6 +27,13 @@ else()
   assay_add_dynamic_worker(assay-worker)
 endif()
 assay_publish(assay-worker worker)
+
+# All of the worker's code, for a toolchain that can compile it but lacks the libraries to link it.
+add_library(assay_worker_objects STATIC EXCLUDE_FROM_ALL worker/main/main.cc
+            worker/main/plugin_backend.cc worker/main/step_profiler.cc)
+assay_configure(assay_worker_objects)
+target_link_libraries(assay_worker_objects PRIVATE assay_backends)
+set_target_properties(assay_worker_objects PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 add_library(assay_plugin INTERFACE)
 target_include_directories(assay_plugin INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)

@@ -90,6 +90,9 @@ typedef struct AssayInfo {
   /// Since version 0.2. A sum of the ASSAY_FORMAT_ flags that it reads, and it is given no other.
   /// 0 means a GraphDef alone.
   uint32_t formats;
+  /// Since version 0.2. The ops and dtypes that it is to be given, as the text of a scope file:
+  /// "ADD,MUL float32,int8\nRELU int8". Null means all.
+  const char* scope;
 } AssayInfo;
 
 /// real = scale * (integer - zero_point).
@@ -225,6 +228,9 @@ typedef struct AssayRun {
   AssayTensor* outputs;
   /// For the plug-in to set: how many nodes it left to another runtime, such as a CPU fallback.
   int64_t fallback_nodes;
+  /// Since version 0.2. Use them through assay_is_profiling() and assay_report_time().
+  void (*report_time)(void* profiler, const char* name, const char* op, int64_t nanoseconds);
+  void* profiler;
 } AssayRun;
 
 /// A compiled job, which each plug-in defines as it likes.
@@ -258,6 +264,18 @@ static inline AssayStatus assay_graph(const AssayJob* job, const AssayGraph** gr
   }
   memcpy(message->text, too_old, sizeof too_old);
   return ASSAY_UNSUPPORTED;
+}
+
+/// Whether this run is one of a profile. Those are not timed as a whole, so clocks cost nothing.
+static inline int assay_is_profiling(const AssayRun* run) {
+  return run->struct_size >= offsetof(AssayRun, profiler) + sizeof run->profiler && run->profiler;
+}
+
+/// For run() to call, on its own thread, with the time of a node or of a fused group of them.
+/// Give the name of the last node. Times of one name add up. Outside a profile it does nothing.
+static inline void assay_report_time(const AssayRun* run, const char* name, const char* op,
+                                     int64_t nanoseconds) {
+  if (assay_is_profiling(run)) run->report_time(run->profiler, name, op, nanoseconds);
 }
 
 /// Null if the node has none of that name.

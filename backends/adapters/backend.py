@@ -66,7 +66,7 @@ class Executable:
 
 
 class Backend(Protocol):
-    """It may also have `formats` and `host`, as the protocol's Hello does."""
+    """It may also have `formats`, `host` and `scope`, as the protocol's Hello does."""
 
     name: str
     version: str

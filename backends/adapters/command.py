@@ -21,6 +21,8 @@ _BACKENDS = {
     "tensorflow": ("tensorflow_adapter", "Adapter", "tensorflow"),
     "tensorflow_tuned": ("tensorflow_tuned_adapter", "Adapter", "tensorflow"),
 }
+# Left alone, TensorFlow decides by the processor, and so its verdicts would differ between hosts.
+_USES_ONEDNN = {"tensorflow": "0", "tensorflow_tuned": "1"}
 
 
 def main() -> None:
@@ -32,6 +34,8 @@ def main() -> None:
     # NumPy's idle BLAS threads would spin, and nothing here uses them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
+    if arguments.backend in _USES_ONEDNN:
+        os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", _USES_ONEDNN[arguments.backend])
     try:
         from .serve import serve
 

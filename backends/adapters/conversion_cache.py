@@ -1,23 +1,29 @@
-"""Keeps what TensorFlow's converter makes of each GraphDef job, since it is slow."""
+"""Keeps what a converter makes of each GraphDef job, since it is slow."""
 
 import contextlib
 import functools
 import hashlib
 import importlib.metadata
 import os
+import re
 import tempfile
 from pathlib import Path
 
 from .backend import Job, UnsupportedError
 from .converter import Converter, ConverterCrashError
 
+_CONVERTING_PACKAGES = re.compile(r"tensorflow|tf.nightly|tf2onnx|^onnx$")
+
 
 class CachedConverter:
-    """GraphDef jobs to .tflite models. TensorFlow is loaded only for a job that is new."""
+    """As Converter, for a module of this package. TensorFlow is loaded only for a new job."""
+
+    def __init__(self, module: str, suffix: str) -> None:
+        self._module, self._suffix = module, suffix
 
     def convert(self, job: Job) -> bytes:
         entry = _cache_folder() / self._key(job)
-        model, refusal = entry.with_suffix(".tflite"), entry.with_suffix(".refused")
+        model, refusal = entry.with_suffix(self._suffix), entry.with_suffix(".refused")
         with contextlib.suppress(OSError):
             return model.read_bytes()
         with contextlib.suppress(OSError):
@@ -39,14 +45,18 @@ class CachedConverter:
 
     @functools.cached_property
     def _converter(self) -> Converter:
-        return Converter(f"{__package__}.litert_conversion")
+        return Converter(f"{__package__}.{self._module}")
 
     @functools.cached_property
     def _version(self) -> list[str]:
-        """TensorFlow's, and that of our own code around its converter."""
-        packages = importlib.metadata.packages_distributions().get("tensorflow", [])
-        sources = [Path(__file__).with_name(name) for name in ("graphs.py", "litert_conversion.py")]
-        return sorted(map(importlib.metadata.version, packages)) + [
+        """Those of the converter's packages, and of our own code around it."""
+        packages = {
+            f"{package.name} {package.version}"
+            for package in importlib.metadata.distributions()
+            if _CONVERTING_PACKAGES.search(package.name or "")
+        }
+        sources = [Path(__file__).with_name(f"{name}.py") for name in ("graphs", self._module)]
+        return sorted(packages) + [
             hashlib.sha256(source.read_bytes()).hexdigest() for source in sources
         ]
 

@@ -23,7 +23,7 @@ class BuiltinAdapter:
     counts_fallback = False
 
     def __init__(self) -> None:
-        self._converter = CachedConverter()
+        self._converter = CachedConverter("litert_conversion", ".tflite")
 
     def compile(self, job: Job) -> Executable:
         return self.load(self.as_tflite(job)).executable(counts_fallback=self.counts_fallback)

@@ -81,7 +81,8 @@ class Session:
 
     def _run(self) -> None:
         try:
-            self._interpreter.invoke()
+            # invoke() adds a check in Python, which a model of microseconds would feel.
+            self._interpreter._interpreter.Invoke()
         except RuntimeError as error:
             if reads_as_refusal(str(error)) or "unresolved custom op" in str(error):
                 raise UnsupportedError(str(error)) from error

@@ -7,7 +7,7 @@ from typing import Any
 import onnxruntime
 
 from .backend import Executable, Job, UnsupportedError, declining
-from .converter import Converter
+from .conversion_cache import CachedConverter
 
 # Its Python interface has no NumPy dtype for these.
 _UNREACHABLE_TYPES = {"tensor(bfloat16)", "tensor(complex64)", "tensor(complex128)"}
@@ -18,7 +18,7 @@ class Adapter:
     version = f"{onnxruntime.__version__} (tf2onnx {importlib.metadata.version('tf2onnx')})"
 
     def __init__(self) -> None:
-        self._converter = Converter(f"{__package__}.onnx_conversion")
+        self._converter = CachedConverter("onnx_conversion", ".onnx")
 
     def compile(self, job: Job) -> Executable:
         for feed, value in zip(job.feeds, job.inputs, strict=True):

@@ -1,63 +1,97 @@
-"""OpenVINO's CPU device in float32, with its own reader of .tflite models."""
+"""OpenVINO's CPU device in float32, with its own readers of GraphDefs and .tflite models."""
 
+import functools
 import importlib.metadata
+import importlib.util
+import os
 import tempfile
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import openvino
 
-from .backend import Executable, Job, UnsupportedError, declining
-from .tflite_job import Model, TfliteJob
+from .backend import Array, Executable, Job, UnsupportedError, declining
+from .conversion_cache import CachedConverter
+from .tflite_job import TfliteJob
+
+_REFUSAL = "OpenVINO does not load the model"
 
 
 class Adapter:
     name = "openvino"
     version = importlib.metadata.version("openvino")
-    formats = ("tflite",)
+    formats = ("graphdef", "tflite") if importlib.util.find_spec("tensorflow") else ("tflite",)
 
     def __init__(self) -> None:
         self._core = openvino.Core()
+        self._pruner = CachedConverter("openvino_conversion", ".pb")
 
     def compile(self, job: Job) -> Executable:
-        tflite = TfliteJob.of(job)
         if any(value.dtype.hasobject for value in job.inputs):
             raise UnsupportedError("an input is a string")
-        with declining("OpenVINO does not load the model"):
-            network = self._read(tflite.model)
-            inputs = _positions(tflite.model, tflite.model.inputs, network.inputs)
-            outputs = _positions(tflite.model, tflite.model.outputs, network.outputs)
-            values = {
-                position: tflite.inputs[tensor]
-                if tensor in tflite.inputs
-                else np.zeros(tflite.model.shape(tensor), _dtype(network.input(position)))
-                for tensor, position in inputs.items()
-            }
-            network.reshape({i: openvino.PartialShape(list(v.shape)) for i, v in values.items()})
-            request = self._core.compile_model(
-                network, "CPU", _settings(job.threads)
-            ).create_infer_request()
-            for position, value in values.items():
-                request.get_input_tensor(position).data[...] = value
-        return Executable(
-            run=lambda: request.infer(share_outputs=True),
-            outputs=lambda _: [request.get_output_tensor(outputs[t]).data for t in tflite.fetches],
-            inputs=lambda: [request.get_input_tensor(inputs[t]).data for t in tflite.inputs],
-            reset=request.reset_state if request.query_state() else None,
-        )
+        if job.format == "tflite":
+            return self._compile_tflite(TfliteJob.of(job))
+        return self._compile_graph_def(job)
 
-    def _read(self, model: Model) -> Any:
-        with tempfile.NamedTemporaryFile(suffix=".tflite") as file:
-            file.write(model.contents)
+    def _compile_tflite(self, job: TfliteJob) -> Executable:
+        with declining(_REFUSAL):
+            network = self._read(job.model.contents, ".tflite")
+            inputs = _positions(job.model.inputs, network.inputs)
+            outputs = _positions(job.model.outputs, network.outputs)
+            fed = {inputs[tensor]: value for tensor, value in job.inputs.items()}
+            unfed = {
+                position: np.zeros(job.model.shape(tensor), _dtype(network.input(position)))
+                for tensor, position in inputs.items()
+                if position not in fed
+            }
+            return self._load(network, fed | unfed, [outputs[t] for t in job.fetches], job)
+
+    def _compile_graph_def(self, job: Job) -> Executable:
+        pruned = self._pruner.convert(job)
+        with declining(_REFUSAL):
+            network = self._read(pruned, ".pb")
+            feeds = _find(network.inputs, "assay_input", len(job.feeds))
+            fetches = _find(network.outputs, "assay_output", len(job.fetches))
+            return self._load(network, dict(zip(feeds, job.inputs, strict=True)), fetches, job)
+
+    def _read(self, contents: bytes, suffix: str) -> Any:
+        with tempfile.NamedTemporaryFile(suffix=suffix) as file:
+            file.write(contents)
             file.flush()
             return self._core.read_model(file.name)
 
+    def _load(
+        self, network: Any, values: dict[int, Array], fetches: list[int], job: Job | TfliteJob
+    ) -> Executable:
+        """Ports are known by their positions. `values` starts with the job's feeds."""
+        network.reshape({i: openvino.PartialShape(list(v.shape)) for i, v in values.items()})
+        compiled = self._core.compile_model(network, "CPU", _settings(job.threads))
+        request = compiled.create_infer_request()
+        for position, value in values.items():
+            request.get_input_tensor(position).data[...] = value
+        feeds = list(values)[: len(job.inputs)]
+        # The public method spends microseconds of Python on sorting out its arguments.
+        infer = openvino._pyopenvino.InferRequest.infer
+        return Executable(
+            run=functools.partial(infer, request, {}, share_outputs=True, decode_strings=False),
+            outputs=lambda _: [request.get_output_tensor(i).data for i in fetches],
+            inputs=lambda: [request.get_input_tensor(i).data for i in feeds],
+            reset=request.reset_state if request.query_state() else None,
+        )
 
-def _positions(model: Model, tensors: list[int], ports: list[Any]) -> dict[int, int]:
-    """Where each of the model's inputs, or outputs, is among OpenVINO's."""
+
+def _positions(tensors: list[int], ports: Sequence[Any]) -> dict[int, int]:
+    """Where each of a .tflite's inputs, or outputs, is among OpenVINO's."""
     if len(ports) != len(tensors):
         raise ValueError(f"it finds {len(ports)} inputs or outputs where there are {len(tensors)}")
     return {tensor: position for position, tensor in enumerate(tensors)}
+
+
+def _find(ports: Sequence[Any], stem: str, count: int) -> list[int]:
+    """Where each of a pruned GraphDef's inputs, or outputs, is among OpenVINO's."""
+    positions = {name: i for i, port in enumerate(ports) for name in port.get_names()}
+    return [positions[f"{stem}_{i}:0"] for i in range(count)]
 
 
 def _dtype(port: Any) -> Any:
@@ -66,9 +100,11 @@ def _dtype(port: Any) -> Any:
 
 def _settings(threads: int) -> dict[str, Any]:
     return {
-        "INFERENCE_NUM_THREADS": threads,
         "PERFORMANCE_HINT": "LATENCY",
-        "ENABLE_CPU_PINNING": False,
+        "NUM_STREAMS": 1,
+        "INFERENCE_NUM_THREADS": threads,
+        # With cores to spare, pinning would crowd all workers onto the first.
+        "ENABLE_CPU_PINNING": threads >= len(os.sched_getaffinity(0)),
         # It would otherwise use bfloat16 where the processor has it, and quantize float inputs.
         "INFERENCE_PRECISION_HINT": "f32",
         "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0,

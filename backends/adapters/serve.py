@@ -33,6 +33,7 @@ def serve(make_backend: Callable[[], Backend], declares: Sequence[str] = ()) -> 
         declares=declares,
         formats=getattr(backend, "formats", ()),
         host=getattr(backend, "host", ""),
+        scope=getattr(backend, "scope", ""),
     )
     connection.send(hello)
     runner = _JobRunner(backend)

@@ -10,18 +10,19 @@ from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 # Each field is "TYPE NAME", and they are numbered from 1. TYPE[] is repeated.
 _MESSAGES = {
     "Hello": """string name, string version, string isa, bool emulated, string[] declares,
-        string[] formats, string host""",
+        string[] formats, string host, string scope, bool sends_pulses""",
     "Tensor": "int32 dtype, int64[] shape, bytes elements, bytes[] strings",
     "Job": """bytes graph_def, bytes[] feeds, Tensor[] inputs, bytes[] fetches, int32 threads,
         int64 size_limit, string format, bytes model""",
-    "Request": "Job job, int32 runs, bool omit_outputs, bool profile, bool without_backend",
+    "Request": """Job job, int32 runs, bool omit_outputs, bool profile, bool without_backend,
+        int32 pulse_ms""",
     "StepTime": "bytes name, bytes op, int64 time_ns",
     "Reply": """int32 status, bytes message, Tensor[] outputs, int64 time_ns, int64 cpu_time_ns,
         int64 compile_time_ns, int64 fallback_nodes, int64 peak_memory_bytes, StepTime[] steps,
         int32[] fallback_operators""",
 }
 
-OK, FAILED, UNSUPPORTED, OVERWROTE_INPUT = range(1, 5)
+OK, FAILED, UNSUPPORTED, OVERWROTE_INPUT, WORKING = range(1, 6)
 
 
 def _declare_messages() -> Any:

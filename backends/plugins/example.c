@@ -1,11 +1,14 @@
 // A small, complete plug-in for both formats: a few elementwise ops on operands of one shape, in
 // float32 and in quantized int8. docs/porting.md starts from here.
 
+#define _POSIX_C_SOURCE 200809L  // NOLINT(bugprone-reserved-identifier): for clock_gettime().
+
 #include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "assay_plugin.h"
 
@@ -78,6 +81,17 @@ struct AssayModel {
   Step* steps;      ///< One for each node.
 };
 
+/// The one reason that makes a job invalid, and not just unsupported.
+static const char kMismatch[] = "its operands' shapes do not broadcast";
+
+static bool can_broadcast(const AssayTensor* x, const AssayTensor* y) {
+  for (int back = 1; back <= x->rank && back <= y->rank; ++back) {
+    const int64_t a = x->shape[x->rank - back], b = y->shape[y->rank - back];
+    if (a != b && a != 1 && b != 1) return false;
+  }
+  return true;
+}
+
 /// Each of these gives the reason to decline, or null.
 static const char* plan_value(AssayModel* model, const AssayValue* value, Buffer** planned) {
   if (!value) return "an input is absent";
@@ -115,6 +129,7 @@ static const char* plan_node(AssayModel* model, const AssayNode* node, bool is_t
 
   const char* why = plan_value(model, node->inputs[0], &step->x);
   if (!why) why = plan_value(model, node->inputs[input_count - 1], &step->y);
+  if (!why && !can_broadcast(&step->x->value->tensor, &step->y->value->tensor)) why = kMismatch;
   if (!why) why = plan_value(model, node->outputs[0], &step->result);
   if (!why && (step->x->count != step->result->count || step->y->count != step->result->count)) {
     why = "broadcasting is not implemented";
@@ -129,7 +144,7 @@ static AssayStatus plan(AssayModel* model, bool is_tflite, AssayMessage* message
     const char* why = plan_node(model, node, is_tflite, &model->steps[i]);
     if (!why) continue;
     snprintf(message->text, sizeof message->text, "\"%s\" (%s): %s", node->name, node->op, why);
-    return ASSAY_UNSUPPORTED;
+    return why == kMismatch ? ASSAY_FAILED : ASSAY_UNSUPPORTED;
   }
   // A fetch may be a feed or a constant that no node reads.
   for (size_t i = 0; i < graph->output_count; ++i) {
@@ -182,6 +197,19 @@ static AssayStatus compile(const AssayJob* job, AssayModel** compiled, AssayMess
   return status;
 }
 
+static int64_t now_ns(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static void run_step(const Step* step) {
+  for (size_t i = 0; i < step->result->count; ++i) {
+    const float real = apply(step->op, load(step->x, i), load(step->y, i));
+    store(step->result, i, apply(step->activation, real, 0));
+  }
+}
+
 static AssayStatus run(AssayModel* model, AssayRun* call, AssayMessage* message) {
   (void)message;
   const AssayGraph* graph = model->graph;
@@ -189,11 +217,12 @@ static AssayStatus run(AssayModel* model, AssayRun* call, AssayMessage* message)
     const Buffer* buffer = &model->buffers[graph->inputs[i]->index];
     if (buffer->bytes > 0) memcpy(buffer->data, call->inputs[i].data, buffer->bytes);
   }
-  for (const Step* step = model->steps; step < model->steps + graph->node_count; ++step) {
-    for (size_t i = 0; i < step->result->count; ++i) {
-      const float real = apply(step->op, load(step->x, i), load(step->y, i));
-      store(step->result, i, apply(step->activation, real, 0));
-    }
+  const bool is_profiling = assay_is_profiling(call);
+  for (size_t i = 0; i < graph->node_count; ++i) {
+    const AssayNode* node = graph->nodes[i];
+    const int64_t start = is_profiling ? now_ns() : 0;
+    run_step(&model->steps[i]);
+    if (is_profiling) assay_report_time(call, node->name, node->op, now_ns() - start);
   }
   for (size_t i = 0; i < graph->output_count; ++i) {
     call->outputs[i] = graph->outputs[i]->tensor;

@@ -24,6 +24,9 @@ struct BackendInfo {
   std::vector<Format> formats = {Format::kGraphDef};
   /// The runtime that it is a part of, if that can also run a job alone.
   std::string host;
+  /// The text of a scope file, or empty.
+  std::string scope;
+  bool sends_pulses = false;
 };
 
 /// All that a backend is told of a case. The expected outputs are not part of it.

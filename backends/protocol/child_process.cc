@@ -14,6 +14,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "backends/protocol/run_stopped.h"
+#include "backends/protocol/signals.h"
 #include "base/fail.h"
 
 namespace assay::backends {
@@ -24,6 +26,11 @@ using Clock = std::chrono::steady_clock;
 constexpr std::size_t kErrorTailSize = 2000;
 constexpr std::size_t kLargestRead = 1 << 20;
 constexpr int kNoStream = -1;
+
+[[noreturn]] void throw_own_fault(std::string_view action, int error) {
+  throw RunStopped(fmt::format("the harness cannot {}, which is no fault of the backend: {}",
+                               action, std::strerror(error)));
+}
 
 /// Starts `sh -c command` on those standard streams, in process group `group` (0 for a new one).
 pid_t spawn_shell(const std::string& command, std::array<int, 3> streams, pid_t group) {
@@ -47,7 +54,7 @@ pid_t spawn_shell(const std::string& command, std::array<int, 3> streams, pid_t 
                                 const_cast<char* const*>(arguments), environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
-  require(error == 0, "cannot start a shell: {}", std::strerror(error));
+  if (error != 0) throw_own_fault("start a shell", error);
   // Under an emulator, posix_spawn may return before the child has made its group.
   setpgid(child, group);
   return child;
@@ -56,14 +63,10 @@ pid_t spawn_shell(const std::string& command, std::array<int, 3> streams, pid_t 
 std::string describe_exit(int status) {
   // A shell reports the signal that ended its command as 128 + the number.
   const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - 128;
-  if (const char* name = signal > 0 ? sigabbrev_np(signal) : nullptr) {
-    return fmt::format("was killed by signal {} (SIG{}, {})", signal, name, sigdescr_np(signal));
-  }
+  if (const auto described = describe_signal(signal)) return "was killed by " + *described;
   if (WIFSIGNALED(status)) return fmt::format("was killed by signal {}", signal);
   return fmt::format("exited with status {}", WEXITSTATUS(status));
 }
-
-[[noreturn]] void throw_timeout() { throw Error(Error::Kind::kTimeout, "no answer in time"); }
 
 }  // namespace
 
@@ -77,7 +80,7 @@ ChildProcess::ChildProcess(const std::string& command) {
     int ends[2];
     const int failed = as_socket ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)
                                  : pipe2(ends, O_CLOEXEC);
-    require(failed == 0, "cannot make a pipe: {}", std::strerror(errno));
+    if (failed != 0) throw_own_fault("make a pipe", errno);
     reader.reset(ends[0]);
     writer.reset(ends[1]);
   };
@@ -102,8 +105,8 @@ void ChildProcess::write(std::string_view bytes, Deadline deadline) {
       bytes.remove_prefix(sent);
     } else if (errno != EAGAIN && errno != EINTR) {
       fail("it closed its input");
-    } else if (!wait_for(input_.get(), POLLOUT, deadline)) {
-      throw_timeout();
+    } else {
+      await(input_.get(), POLLOUT, deadline);
     }
   }
 }
@@ -112,7 +115,7 @@ std::string ChildProcess::read(std::size_t count, Deadline deadline) {
   std::string bytes;
   std::size_t filled = 0;
   while (filled < count) {
-    if (!wait_for(output_.get(), POLLIN, deadline)) throw_timeout();
+    await(output_.get(), POLLIN, deadline);
     // The count may be garbage, so memory grows only as bytes arrive.
     bytes.resize(std::min(count, filled + kLargestRead));
     const ssize_t got = ::read(output_.get(), &bytes[filled], bytes.size() - filled);
@@ -122,26 +125,44 @@ std::string ChildProcess::read(std::size_t count, Deadline deadline) {
   return bytes;
 }
 
+bool ChildProcess::has_exited() {
+  int status = 0;
+  if (!exit_status_ && command_ >= 0 && waitpid(command_, &status, WNOHANG) == command_) {
+    exit_status_ = status;
+  }
+  return exit_status_.has_value();
+}
+
 std::string ChildProcess::stop(std::chrono::milliseconds grace) {
   if (command_ < 0) return "";
   input_.reset();
-  int status = 0;
-  bool exited = false;
   const Deadline deadline = Clock::now() + grace;
   do {
     wait_for(kNoStream, 0, Clock::now() + std::chrono::milliseconds(1));
-    exited = waitpid(command_, &status, WNOHANG) == command_;
-  } while (!exited && Clock::now() < deadline);
+  } while (!has_exited() && Clock::now() < deadline);
 
   kill(-watchdog_, SIGKILL);
-  if (!exited) {
+  if (!exit_status_) {
     kill(command_, SIGKILL);  // In case it left the group.
     waitpid(command_, nullptr, 0);
   }
   waitpid(watchdog_, nullptr, 0);
   command_ = -1;
   wait_for(kNoStream, 0, Clock::now() + std::chrono::milliseconds(1));
-  return exited ? describe_exit(status) : "";
+  return exit_status_ ? describe_exit(*exit_status_) : "";
+}
+
+void ChildProcess::await(int descriptor, short events, Deadline deadline) {
+  constexpr std::chrono::milliseconds kTimeBetweenLooks{100};
+  if (longest_silence_) deadline = std::min(deadline, Clock::now() + *longest_silence_);
+  bool has_failed = false;
+  while (!wait_for(descriptor, events, std::min(deadline, Clock::now() + kTimeBetweenLooks))) {
+    if (has_failed) fail("it ended");
+    if (Clock::now() >= deadline) throw Error(Error::Kind::kTimeout, "no answer in time");
+    // A child of its own may keep the pipe open. What it wrote last gets one more look, and a
+    // command that succeeds may have left the work to that child.
+    has_failed = has_exited() && exit_status_ != 0;
+  }
 }
 
 bool ChildProcess::wait_for(int descriptor, short events, Deadline deadline) {

@@ -4,6 +4,7 @@
 
 #include "backends/assay_worker.pb.h"
 #include "base/fail.h"
+#include "base/foreign_text.h"
 #include "base/limits.h"
 
 namespace assay::backends {
@@ -11,6 +12,8 @@ namespace {
 
 using google::protobuf::MessageLite;
 using google::protobuf::RepeatedPtrField;
+
+constexpr std::size_t kLongestExplanation = 4000;
 
 constexpr std::pair<Outcome::Kind, wire::Reply::Status> kWireStatuses[] = {
     {Outcome::Kind::kRan, wire::Reply::OK},
@@ -26,7 +29,7 @@ std::string encode_frame(const MessageLite& message) {
   const auto length = static_cast<std::uint32_t>(message.GetCachedSize());
   std::string frame(kFrameMagic);
   frame.append(reinterpret_cast<const char*>(&length), sizeof length);
-  message.AppendToString(&frame);
+  require(message.AppendToString(&frame), "the message cannot be encoded");
   return frame;
 }
 
@@ -79,6 +82,11 @@ std::vector<Tensor> decode_tensors(const RepeatedPtrField<wire::Tensor>& list, c
 /// A worker may send -1 for what it does not know, but results hold no negative amount.
 std::int64_t decode_amount(std::int64_t amount) { return std::max<std::int64_t>(amount, 0); }
 
+/// What a worker says goes into every report, and into a CI job's log.
+std::string decode_text(std::string_view text, std::size_t most_bytes = 400) {
+  return defuse_log_commands(shorten(text, most_bytes));
+}
+
 std::vector<TensorName> decode_names(Format format, const RepeatedPtrField<std::string>& list) {
   std::vector<TensorName> names;
   for (const std::string& name : list) names.push_back(parse_tensor_name(format, name));
@@ -111,7 +119,8 @@ Model take_model(wire::Job& sent) {
 std::vector<StepTime> decode_steps(const RepeatedPtrField<wire::StepTime>& list) {
   std::vector<StepTime> steps;
   for (const wire::StepTime& sent : list) {
-    steps.push_back({sent.name(), sent.op(), decode_amount(sent.time_ns())});
+    steps.push_back(
+        {decode_text(sent.name()), decode_text(sent.op()), decode_amount(sent.time_ns())});
   }
   return steps;
 }
@@ -139,18 +148,22 @@ std::string encode_hello(const BackendInfo& info) {
   for (const std::string& freedom : info.declares) hello.add_declares(freedom);
   for (const Format format : info.formats) hello.add_formats(std::string(to_string(format)));
   hello.set_host(info.host);
+  hello.set_scope(info.scope);
+  hello.set_sends_pulses(info.sends_pulses);
   return encode_frame(hello);
 }
 
 BackendInfo decode_hello(std::string_view body) {
   const auto hello = decode_message<wire::Hello>(body);
-  return {.name = hello.name(),
-          .version = hello.version(),
-          .isa = hello.isa(),
+  return {.name = decode_text(hello.name()),
+          .version = decode_text(hello.version()),
+          .isa = decode_text(hello.isa()),
           .emulated = hello.emulated(),
           .declares = {hello.declares().begin(), hello.declares().end()},
           .formats = decode_formats(hello.formats()),
-          .host = hello.host()};
+          .host = decode_text(hello.host()),
+          .scope = hello.scope(),
+          .sends_pulses = hello.sends_pulses()};
 }
 
 std::string encode_request(const Job* job, RunCount count) {
@@ -159,6 +172,7 @@ std::string encode_request(const Job* job, RunCount count) {
   request.set_omit_outputs(count.omit_outputs);
   request.set_profile(count.profile);
   request.set_without_backend(count.without_backend);
+  request.set_pulse_ms(count.pulse_ms);
   if (job != nullptr) {
     wire::Job& sent = *request.mutable_job();
     encode_model(job->model, sent);
@@ -174,7 +188,7 @@ std::string encode_request(const Job* job, RunCount count) {
 Request decode_request(std::string_view body) {
   auto sent = decode_message<wire::Request>(body);
   Request request{.count = {std::max(sent.runs(), 1), sent.omit_outputs(), sent.profile(),
-                            sent.without_backend()}};
+                            sent.without_backend(), sent.pulse_ms()}};
   if (!sent.has_job()) return request;
   wire::Job& job = *sent.mutable_job();
   if (job.size_limit() > 0) set_size_limit(job.size_limit());
@@ -217,7 +231,7 @@ Outcome decode_reply(std::string_view body) {
   for (const auto& [kind, status] : kWireStatuses) {
     if (status != reply.status()) continue;
     return {.kind = kind,
-            .message = reply.message(),
+            .message = decode_text(reply.message(), kLongestExplanation),
             .outputs = decode_tensors(reply.outputs(), "output"),
             .time_ns = decode_amount(reply.time_ns()),
             .cpu_time_ns = decode_amount(reply.cpu_time_ns()),
@@ -229,6 +243,19 @@ Outcome decode_reply(std::string_view body) {
                                    reply.fallback_operators().end()}};
   }
   bad_input("the reply has no known status");
+}
+
+std::string encode_pulse() {
+  wire::Reply reply;
+  reply.set_status(wire::Reply::WORKING);
+  return encode_frame(reply);
+}
+
+bool is_pulse(std::string_view body) {
+  // A reply may be too large to decode twice.
+  constexpr std::size_t kLongestPulse = 64;
+  return body.size() <= kLongestPulse &&
+         decode_message<wire::Reply>(body).status() == wire::Reply::WORKING;
 }
 
 }  // namespace assay::backends

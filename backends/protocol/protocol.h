@@ -26,6 +26,7 @@ struct RunCount {
   bool omit_outputs = false;
   bool profile = false;
   bool without_backend = false;
+  int pulse_ms = 0;
 };
 
 struct Request {
@@ -44,5 +45,8 @@ Request decode_request(std::string_view body);
 
 std::string encode_reply(const Outcome& outcome);
 Outcome decode_reply(std::string_view body);
+
+std::string encode_pulse();
+bool is_pulse(std::string_view body);
 
 }  // namespace assay::backends

@@ -85,13 +85,60 @@ def process_status(pid):
     return None if state == "Z" else (name, int(parent))
 
 
-def test_a_cut_connection_costs_one_case_and_leaves_nothing_running(assay, board):
+def unruly_cases(assay, board, nodes):
+    """Puts the unruly plug-in on the board, and gives a case for each of its tricks."""
     shutil.copy(assay.bin / "assay-worker", board)
     shutil.copy(assay.bin.parent / "plugins/unruly.so", board)
-    nodes = {"before": "y", "cut": "hang", "after": "y"}
     cases = {name: assay.negation((1, 2, 3), node) for name, node in nodes.items()}
     for case in cases.values():
         case["graph"] = case["graph"].replace("Neg", "Identity")
+    return cases
+
+
+def test_a_crash_keeps_its_signal(assay, board):
+    suite = assay.write_suite("s", unruly_cases(assay, board, {"a": "abort"}))
+    run = assay.run(suite, "--worker", "board=ssh board exec ./assay-worker --plugin unruly.so")
+    message = run.results("board")["a"]["message"]
+    assert message.startswith("the worker was killed by signal 6 (SIGABRT")
+    assert "dying" not in message
+
+
+@pytest.mark.parametrize("failed_starts", [2, 1000])
+def test_a_board_that_goes_away_ends_the_run_unless_it_comes_back(assay, failed_starts):
+    nodes = {"before": "y", "fatal": "abort"} | {f"after {i}": "y" for i in range(100)}
+    suite = assay.write_suite("s", unruly_cases(assay, assay.folder, nodes))
+    worker = f"""board=echo >>starts; n=$(wc -l <starts)
+        test $n = 1 -o $n -gt {1 + failed_starts} && exec ./assay-worker --plugin unruly.so
+        echo No route to host >&2; exit 255"""
+    timeout = 10 if failed_starts == 2 else 2
+    run = assay.run(suite, "--worker", worker, "--jobs", 1, "--timeout", timeout)
+    statuses = run.statuses("board")
+    assert (statuses.pop("before"), statuses.pop("fatal")) == ("pass", "crash")
+    if failed_starts == 2:
+        assert (run.returncode, list(statuses.values())) == (1, ["pass"] * 100)
+    else:
+        assert (run.returncode, run.report["complete"], statuses) == (2, False, {})
+        assert re.search("error: gave up after .*No route to host", run.stderr, re.DOTALL)
+
+
+def test_a_worker_pulses_while_it_owes_a_reply(assay):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([assay.bin / "assay-worker"], **pipes) as worker:
+
+        def exchange(request):
+            worker.stdin.write(request)
+            worker.stdin.flush()
+            return worker.stdout.read(int.from_bytes(worker.stdout.read(8)[4:], "little"))
+
+        header, every_10_ms, pulse = b"ASY1\2\0\0\0", b"\x30\x0a", b"\x08\x05"
+        exchange(b"")
+        assert b"no graph is compiled" in exchange(header + every_10_ms)
+        assert [exchange(header), exchange(b"")] == [pulse, pulse]
+
+
+def test_a_cut_connection_costs_one_case_and_leaves_nothing_running(assay, board):
+    nodes = {"before": "y", "cut": "hang", "after": "y"}
+    cases = unruly_cases(assay, board, nodes)
     worker = "board=ssh board 'echo Welcome; ./assay-worker --plugin unruly.so'"
     command = ["assay", "run", assay.write_suite("s", cases), "--worker", worker, "--jobs", "1"]
 

@@ -1,5 +1,6 @@
 """The C interface, through `assay run --plugin`."""
 
+import re
 import shutil
 
 import numpy as np
@@ -153,3 +154,33 @@ def test_a_file_that_is_no_plugin_stops_the_run(assay):
         run = assay.run(suite, "--plugin", path)
         assert run.returncode == 2
         assert evidence in run.stderr
+
+
+def test_two_builds_of_one_plugin_run_side_by_side(assay):
+    for name in ("old.so", "new.so", "a=b.so"):
+        shutil.copy(plugin(assay, "example"), assay.folder / name)
+    suite = assay.write_suite("s", {"case": assay.negation()})
+
+    def names(*libraries):
+        run = assay.run(suite, *(f"--plugin={library}" for library in libraries))
+        assert run.returncode == 0, run.stderr
+        return [result["backend"] for result in run.report["results"]]
+
+    assert names("old.so", "new.so", "a=b.so") == ["example", "example-2", "example-3"]
+    assert names("before=old.so", "after=./new.so") == ["before", "after"]
+    assert names("old.so", "example=new.so") == ["example-2", "example"]
+    assert "two backends" in assay.run(suite, "--plugin=x=old.so", "--plugin=x=new.so").stderr
+    pair = ["--plugin=before=old.so", "--plugin=after=new.so", "--baseline-backend=before"]
+    done = assay("bench", suite, *pair, "--repetition-time", 1e-4)
+    assert "Against before: 1 compared" in done.stdout
+
+
+def test_a_plugin_reports_time_by_node(assay):
+    def profile(name, case):
+        flags = ["--plugin", plugin(assay, name), "--profile", "--repetition-time", 1e-4]
+        return assay("bench", assay.write_suite("s", {"case": case}), *flags)
+
+    printed = profile("unruly", identity("timed")).stdout
+    assert re.search(r"\n +7 us +87.5%  body +Loop\n +1 us +12.5%  timed *\n", printed)
+    assert re.search(r"\d%  y +Neg\n", profile("example", assay.negation()).stdout)
+    assert "no backend reported time by node" in profile("unruly", identity("y")).stderr

@@ -40,6 +40,7 @@ static AssayStatus describe(AssayInfo* info, AssayMessage* message) {
   info->isa = "npu";
   info->emulated = 1;
   info->declares = told_to("new_freedom") ? 64 : ASSAY_DECLARES_FP16 | ASSAY_DECLARES_WINOGRAD;
+  info->scope = getenv("UNRULY_SCOPE");
   return ASSAY_OK;
 }
 
@@ -73,6 +74,12 @@ static AssayStatus run(AssayModel* model, AssayRun* call, AssayMessage* message)
   if (is(model, "borrow")) call->fallback_nodes = model->threads;
   if (is(model, "overwrite")) *(float*)output.data = 9;
   if (is(model, "overread")) (void)((const volatile float*)output.data)[output.shape[0]];
+  if (is(model, "timed")) {
+    assay_report_time(call, "body", "Loop", 2000);
+    assay_report_time(call, "timed", NULL, 1000);
+    assay_report_time(call, "body", "Loop", 5000);
+  }
+  if (is(model, "abort")) abort();
   if (is(model, "hang")) {
     FILE* file = fopen("hung.pid", "w");
     fprintf(file, "%d\n", (int)getpid());

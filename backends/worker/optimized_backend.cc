@@ -1,5 +1,7 @@
 #include "backends/worker/optimized_backend.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -8,12 +10,32 @@ namespace {
 
 Graph take_graph(Job& job) { return import_model(std::exchange(job.model, {})); }
 
+/// While it lasts, a large block goes back to the system once it is freed. Planning frees each
+/// weight as it makes the next form, and glibc's heap would keep the holes. A run is better off
+/// with the heap, whose pages need no faults.
+struct PromptFreeing {
+  PromptFreeing() { map_blocks_from(256 << 10); }
+  PromptFreeing(const PromptFreeing&) = delete;
+  ~PromptFreeing() { map_blocks_from(32 << 20); }
+
+  static void map_blocks_from([[maybe_unused]] int bytes) {
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, bytes);
+    mallopt(M_TRIM_THRESHOLD, 2 * bytes);
+#endif
+  }
+};
+
 /// Each step with the shapes of its operands, and no time yet.
 std::vector<StepTime> list_steps(const optimized::PlanDescription& plan) {
   using Kind = optimized::PlanDescription::Kind;
   std::vector<std::string> operands(plan.nodes.size());
+  // A step that stacks a sequence has an operand for each of its rows.
+  constexpr std::size_t kLongestList = 80;
   for (const auto& edge : plan.edges) {
-    if (edge.shape) operands[edge.to] += " " + to_string(*edge.shape);
+    std::string& list = operands[edge.to];
+    if (!edge.shape || list.ends_with("...")) continue;
+    list += " " + (list.size() < kLongestList ? to_string(*edge.shape) : "...");
   }
   std::vector<StepTime> steps;
   for (std::size_t i = 0; i < plan.nodes.size(); ++i) {
@@ -30,7 +52,7 @@ class OptimizedExecutable : public Executable {
  public:
   OptimizedExecutable(Job& job, const optimized::Options& options)
       : runtime_(take_graph(job), job.feeds, job.fetches, options) {
-    runtime_.prepare(job.inputs);
+    runtime_.prepare_last(job.inputs);  // A job has one set of inputs.
   }
 
   std::span<const Tensor> run(std::span<const Tensor> inputs) override {
@@ -73,6 +95,7 @@ class OptimizedBackend : public Backend {
   std::unique_ptr<Executable> compile(Job& job) override {
     optimized::Options options = options_;
     options.threads = job.threads;
+    const PromptFreeing prompt_freeing;
     return std::make_unique<OptimizedExecutable>(job, options);
   }
 

@@ -1,72 +1,16 @@
 #include "backends/worker/serve.h"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <unistd.h>
-
-#include <cstdio>
 #include <fstream>
-#include <thread>
 
-#include "backends/protocol/protocol.h"
+#include "backends/protocol/signals.h"
 #include "backends/protocol/stopwatch.h"
+#include "backends/worker/connection.h"
 #include "backends/worker/guarded_tensor.h"
 #include "base/fail.h"
+#include "base/resources.h"
 
 namespace assay::backends {
 namespace {
-
-/// The worker's end of the protocol, moved off the standard descriptors and out of a backend's
-/// reach.
-class Connection {
- public:
-  Connection() : input_(take(STDIN_FILENO, "rb")), output_(take(STDOUT_FILENO, "wb")) {
-    require(input_ && output_, "a worker needs standard input and output");
-    const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    dup2(nothing, STDIN_FILENO);
-    close(nothing);
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    std::thread(exit_when_unheard, fileno(output_)).detach();
-  }
-
-  void send(const std::string& frame) {
-    std::fwrite(frame.data(), 1, frame.size(), output_);
-    require(std::fflush(output_) == 0, "the harness is gone");
-  }
-
-  /// The next request, or nullopt at the end of the input.
-  std::optional<Request> receive() {
-    const std::string header = read(kFrameHeaderSize);
-    if (header.size() < kFrameHeaderSize) return std::nullopt;
-    const std::size_t length = decode_frame_header(header);
-    const std::string body = read(length);
-    if (body.size() < length)
-      bad_input("the request ends after {} of {} bytes", body.size(), length);
-    return decode_request(body);
-  }
-
- private:
-  static std::FILE* take(int descriptor, const char* mode) {
-    return fdopen(fcntl(descriptor, F_DUPFD_CLOEXEC, 3), mode);
-  }
-
-  /// On a board nothing else would end a worker that hangs after its connection is cut.
-  static void exit_when_unheard(int output) {
-    pollfd hang_up{.fd = output, .events = 0};
-    while (poll(&hang_up, 1, -1) <= 0) {
-    }
-    _exit(1);
-  }
-
-  std::string read(std::size_t count) {
-    std::string bytes(count, '\0');
-    bytes.resize(std::fread(bytes.data(), 1, count, input_));
-    return bytes;
-  }
-
-  std::FILE* input_;
-  std::FILE* output_;
-};
 
 /// A user-mode emulator shows an Arm program the description of the x86 processor beneath it.
 bool runs_under_emulator() {
@@ -108,6 +52,7 @@ class JobRunner {
  private:
   void compile(Job job) {
     executable_.reset();
+    if (job.threads > kMaxThreads) bad_input("a job takes at most {} threads", kMaxThreads);
     job_ = std::move(job);
     original_inputs_ = job_.inputs;
     for (Tensor& input : job_.inputs) input = guarded_copy(input);
@@ -148,10 +93,12 @@ class JobRunner {
 }  // namespace
 
 void serve(const std::function<std::unique_ptr<Backend>()>& make_backend) {
+  announce_crashes();
   Connection connection;
   const std::unique_ptr<Backend> backend = make_backend();
   BackendInfo info = backend->describe();
   info.emulated |= runs_under_emulator();
+  info.sends_pulses = true;
   connection.send(encode_hello(info));
 
   JobRunner runner(*backend);

@@ -132,7 +132,8 @@ def test_a_hybrid_layer_is_taken_only_if_nothing_else_is(own):
     layer = ("FULLY_CONNECTED", [0, 1, -1], [2], schema.FullyConnectedOptionsT())
     alone = load(model([layer], tensors, [0], [2]), own())
     assert partitions(alone) == [[2]]
-    assert run(alone, np.float32([[2, 4, 6, 8]]))[0].tolist() == [[1, 2, 3, 4]]
+    # The layer rounds its input to 127ths of the largest, which these are.
+    assert run(alone, np.float32([[2, 4, 6, 254]]))[0].tolist() == [[1, 2, 3, 127]]
     both = load(model([layer, ("TANH", [2], [3])], tensors, [0], [3]), own())
     assert both._get_ops_details()[-1]["inputs"].tolist() == [2]
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from ai_edge_litert import schema_py_generated as schema
 from small_models import model, tensor, write_suite
-from speaking import command
+from speaking import BACKENDS, command
 
 
 def quantized(shape, name, scale, zero_point=0, dtype="INT8", **fields):
@@ -51,6 +51,44 @@ def overflow(stored=-107):
         "inputs": {"x": np.int8([[100]])},
         "outputs": {"y": np.int8([[stored]])},
     }
+
+
+def faint_channels(operator):
+    """XNNPACK starts each sum from the bias, so it rounds at that scale for each term."""
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 1, [1, 5, 5, 64]).astype(np.float32)
+    is_depthwise = operator == "DEPTHWISE_CONV_2D"
+    weights = random.normal(0, 1e-5, [1 if is_depthwise else 64, 5, 5, 64]).astype(np.float32)
+    bias = random.uniform(0.5, 1, 64).astype(np.float32)
+    tensors = [
+        tensor(x.shape, "x"),
+        tensor(weights.shape, value=weights),
+        tensor([64], value=bias),
+        tensor([1, 1, 1, 64], "y"),
+    ]
+    window = {"padding": schema.Padding.VALID, "strideW": 1, "strideH": 1}
+    terms = np.float64(x) * weights
+    if is_depthwise:
+        options, axes = schema.DepthwiseConv2DOptionsT(depthMultiplier=1, **window), (0, 1, 2)
+    else:
+        options, axes = schema.Conv2DOptionsT(**window), (1, 2, 3)
+    return {
+        "graph": model([(operator, [0, 1, 2], [3], options)], tensors, [0], [3]),
+        "inputs": {"x": x},
+        "outputs": {"y": np.float32(terms.sum(axes) + bias).reshape(1, 1, 1, 64)},
+    }
+
+
+def test_xnnpack_may_start_its_sums_from_the_bias(assay):
+    cases = {operator: faint_channels(operator) for operator in ("CONV_2D", "DEPTHWISE_CONV_2D")}
+    run = assay.run(write_suite(assay, cases), "--worker", f"it={command('litert')}", "--jobs", 1)
+    assert run.statuses("it") == dict.fromkeys(cases, "pass"), run.stdout
+
+
+def test_xnnpack_may_break_a_detectors_ties_its_own_way(assay):
+    suite = BACKENDS.parent / "testdata/networks.zip"
+    run = assay.run(suite, "--filter", "*/detector", "--worker", f"it={command('litert')}")
+    assert run.statuses("it")["detector"] in ("pass", "inconclusive"), run.stdout
 
 
 @pytest.mark.parametrize("backend", ["litert_builtin", "litert_reference"])

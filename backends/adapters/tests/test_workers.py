@@ -168,7 +168,25 @@ def test_tensorflow_tells_a_missing_kernel_from_an_invalid_graph(tensorflow, wir
     assert tensorflow.ask(job=job(graph, inputs, ["text"])).status == wire.Reply.UNSUPPORTED
 
 
-def test_litert_converts_a_graph_once_for_each_shape(wire, conversion_cache):
+@pytest.mark.parametrize(
+    ("name", "status"), [("tensorflow", "UNSUPPORTED"), ("tensorflow_tuned", "OK")]
+)
+def test_the_name_and_not_the_processor_chooses_onednn(wire, monkeypatch, name, status):
+    """Of TensorFlow's CPU convolutions, only oneDNN's takes NCHW."""
+    monkeypatch.delenv("TF_ENABLE_ONEDNN_OPTS", raising=False)
+    graph = graph_def("""
+        node { name: "y" op: "Conv2D" input: ["x", "x"] attr { key: "T" value { type: DT_FLOAT } }
+               attr { key: "data_format" value { s: "NCHW" } }
+               attr { key: "padding" value { s: "VALID" } }
+               attr { key: "strides" value { list { i: [1, 1, 1, 1] } } } }""")
+    with contextlib.closing(Worker(wire, name)) as worker:
+        reply = worker.ask(job=job(graph, {"x": floats(2) | {"shape": [1, 1, 1, 1]}}, ["y"]))
+    assert reply.status == getattr(wire.Reply, status), reply.message
+
+
+def test_litert_converts_a_graph_once_for_each_shape(wire, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    conversion_cache = tmp_path / "assay/converted"
     graph = graph_def("""
         node { name: "y" op: "Neg" input: "x" attr { key: "T" value { type: DT_FLOAT } } }
         node { name: "z" op: "Digamma" input: "x" attr { key: "T" value { type: DT_FLOAT } } }""")

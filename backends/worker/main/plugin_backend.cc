@@ -7,6 +7,7 @@
 
 #include "backends/assay_plugin.h"
 #include "backends/listing/graph_views.h"
+#include "backends/worker/main/step_profiler.h"
 #include "base/fail.h"
 #include "base/limits.h"
 
@@ -148,12 +149,7 @@ class PluginExecutable : public Executable {
   ~PluginExecutable() override { plugin_.destroy(model_); }
 
   std::span<const Tensor> run(std::span<const Tensor> inputs) override {
-    std::fill(output_views_.begin(), output_views_.end(), AssayTensor{});
-    AssayRun run{.struct_size = sizeof run,
-                 .inputs = input_views_.of(inputs),
-                 .outputs = output_views_.data()};
-    call("run", plugin_.run, model_, &run);
-    fallback_nodes_ = run.fallback_nodes;
+    call_run(inputs, nullptr);
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
       try {
         outputs_[i] = borrow(output_views_[i]);
@@ -166,7 +162,27 @@ class PluginExecutable : public Executable {
 
   std::int64_t fallback_nodes() const override { return fallback_nodes_; }
 
+  std::vector<StepTime> profile(std::span<const Tensor> inputs, int runs) override {
+    StepProfiler profiler;
+    for (int i = 0; i < runs; ++i) {
+      profiler.begin_run();
+      call_run(inputs, &profiler);
+    }
+    return profiler.medians();
+  }
+
  private:
+  void call_run(std::span<const Tensor> inputs, StepProfiler* profiler) {
+    std::fill(output_views_.begin(), output_views_.end(), AssayTensor{});
+    AssayRun run{.struct_size = sizeof run,
+                 .inputs = input_views_.of(inputs),
+                 .outputs = output_views_.data(),
+                 .report_time = StepProfiler::report,
+                 .profiler = profiler};
+    call("run", plugin_.run, model_, &run);
+    fallback_nodes_ = run.fallback_nodes;
+  }
+
   const AssayPlugin& plugin_;
   GraphOnDemand graph_;
   AssayModel* model_ = nullptr;
@@ -186,6 +202,7 @@ class PluginBackend : public Backend {
     call("describe", plugin_.describe, &view);
     const auto text = [](const char* pointer) { return pointer ? pointer : ""; };
     BackendInfo info{text(view.name), text(view.version), text(view.isa), view.emulated != 0};
+    info.scope = text(view.scope);
     for (const auto& [flag, word] : kDeclarations) {
       if (view.declares & flag) info.declares.emplace_back(word);
       view.declares &= ~flag;
