@@ -19,6 +19,7 @@ function caseSection(run, result) {
     result.outputs.some((output) => output.differing > 0 && !output.worst_elements);
   return html("section", {},
     result.message && html("pre", { class: "message" }, result.message),
+    "warning" in result && html("p", {}, `Warning: ${result.warning}.`),
     "expected" in result && html("p", {}, `The expectations file lists this. ${result.expected}`),
     result.parameters && pairs(Object.entries(result.parameters)),
     html("p", { class: "quiet" }, joinPresent([

@@ -1,19 +1,19 @@
 #include "reports/html/html.h"
 
 #include <fmt/format.h>
-#include <zlib.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
 #include <span>
-#include <stdexcept>
 
+#include "reports/html/embedding.h"
 #include "reports/html/html_index.h"
 #include "reports/html_page.h"
-#include "reports/render/terminal.h"
 #include "reports/results/failure_groups.h"
 #include "reports/results/json.h"
 #include "reports/support/support_json.h"
+#include "reports/terminal/terminal.h"
 
 namespace assay::reports {
 namespace {
@@ -21,37 +21,6 @@ namespace {
 constexpr std::size_t kMostPageBytes = 9'000'000;
 /// The page unpacks one block when a result is opened, so the results cost nothing to load.
 constexpr std::size_t kResultsPerBlock = 500;
-
-std::string deflated(std::string_view text) {
-  uLongf size = compressBound(text.size());
-  std::string packed(size, '\0');
-  if (compress(reinterpret_cast<Bytef*>(packed.data()), &size,
-               reinterpret_cast<const Bytef*>(text.data()), text.size()) != Z_OK) {
-    throw std::runtime_error("out of memory while compressing the page");
-  }
-  packed.resize(size);
-  return packed;
-}
-
-/// Without padding, which atob() does not need.
-std::string base64(std::string_view bytes) {
-  constexpr std::string_view kDigits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  unsigned pending = 0;
-  int bits = 0;
-  for (const unsigned char byte : bytes) {
-    pending = pending << 8 | byte;
-    for (bits += 8; bits >= 6; bits -= 6) text += kDigits[pending >> (bits - 6) & 63];
-  }
-  if (bits > 0) text += kDigits[pending << (6 - bits) & 63];
-  return text;
-}
-
-std::string data_block(std::string_view kind, std::string_view json) {
-  return fmt::format("<script type=\"application/octet-stream\" class=\"{}\">{}</script>\n", kind,
-                     base64(deflated(json)));
-}
 
 Result without_evidence(Result result) {
   result.graph.reset();
@@ -93,25 +62,11 @@ std::string result_blocks_within(std::size_t bytes, const Report& report,
   return blocks;
 }
 
-/// What a browser shows if it may not run the script, as on Jenkins by default.
-std::string plain_report(const Report& report) {
-  std::string text;
-  for (const char c : render_terminal(report, {})) {
-    text += c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '&' ? "&amp;" : std::string(1, c);
-  }
-  return fmt::format("<pre id=\"plain\">{}</pre>\n", text);
-}
-
-std::string with_data(std::string page, std::string_view data) {
-  constexpr std::string_view kPlace = "<!-- data -->\n";
-  return page.replace(page.find(kPlace), kPlace.size(), data);
-}
-
 }  // namespace
 
 std::string render_html(const Report& report) {
   const std::vector<FailureGroup> groups = group_failures(report);
-  std::string data = plain_report(report);
+  std::string data = plain_block(render_terminal(report, {.verbose = true}));
   data += data_block("index", render_html_index(report, groups, kResultsPerBlock));
   data += data_block("support", render_support_json(report));
   data +=

@@ -56,6 +56,7 @@ IndexJson index_tallies(std::span<const Tally> tallies) {
     json["total"] = tally.total();
     json["borrowed"] = tally.borrowed;
     json["expected"] = tally.expected;
+    json["unacceptable"] = tally.unacceptable;
     json["time"] = tally.time_ns;
     json["speedUp"] = tally.speed_up().value_or(0);
   }
@@ -88,7 +89,8 @@ void index_run(const Report& report, IndexJson& index) {
                                  {"isa", backend.isa},
                                  {"emulated", backend.emulated},
                                  {"declares", backend.declares},
-                                 {"withheld", backend.withheld}});
+                                 {"withheld", backend.withheld},
+                                 {"outOfScope", backend.count_out_of_scope()}});
   }
 }
 

@@ -1,5 +1,6 @@
 // The filters, and the results and findings that they let through.
 
+const NEW_OR_WRONG = "new or wrong";
 const NOT_PASSING = "not passing";
 const ROWS_AT_A_TIME = 100;
 const MOST_FINDINGS = 4;
@@ -11,7 +12,7 @@ function offerFilters(run) {
     return [...values].sort();
   };
   const choices = {
-    status: [NOT_PASSING, ...distinct((row) => [row.status])],
+    status: [NEW_OR_WRONG, NOT_PASSING, ...distinct((row) => [row.status])],
     op: distinct((row) => row.ops),
     suite: run.suites.map((suite) => suite.name),
     backend: run.backends.map((backend) => backend.name),
@@ -31,10 +32,21 @@ function writeFilters(filters) {
   for (const field of byId("filters").elements) field.value = filters[field.name] ?? "";
 }
 
+function hasStatus(item, status) {
+  if (status === NEW_OR_WRONG) return item.status !== "pass" && !item.isExpected;
+  return status === NOT_PASSING ? item.status !== "pass" : item.status === status;
+}
+
 /** For a row or a group of failures. */
 function isInScope(item, { suite, backend, status }) {
   return (!suite || item.suite === suite) && (!backend || item.backend === backend) &&
-    (!status || (status === NOT_PASSING ? item.status !== "pass" : item.status === status));
+    (!status || hasStatus(item, status));
+}
+
+/** Wrong answers come before refusals, and those before doubts. */
+function worstFirst(a, b) {
+  const mildness = ({ status }) => ["unsupported", "inconclusive"].indexOf(status);
+  return mildness(a) - mildness(b);
 }
 
 function filterRows(rows, filters) {
@@ -49,7 +61,8 @@ function filterRows(rows, filters) {
 function showFindings(run, filters, choose) {
   const groups = filters.text || filters.op ? []
     : run.groups.filter((group) => group.shared && isInScope(group, filters));
-  const shown = groups.sort((a, b) => b.count - a.count).slice(0, filters.suite ? Infinity : MOST_FINDINGS);
+  const shown = groups.sort((a, b) => worstFirst(a, b) || b.count - a.count)
+    .slice(0, filters.suite ? Infinity : MOST_FINDINGS);
   fill(byId("findings"),
     shown.map(({ suite, backend, status, count, total, shared }) => html("li", { class: status },
       html("button", { click: () => choose({ suite, backend, status }) },
@@ -69,6 +82,7 @@ function listItem(row) {
 
 function showList(run, filters) {
   const rows = filterRows(run.rows, filters);
+  if (filters.status === NEW_OR_WRONG) rows.sort(worstFirst);
   const list = byId("list");
   const extend = () => {
     const start = list.children.length;
@@ -76,7 +90,9 @@ function showList(run, filters) {
     byId("more").hidden = list.children.length >= rows.length;
   };
   fill(byId("count"), `${formatCount(rows.length)} of ${formatCount(run.rows.length)}`);
-  fill(list, rows.length === 0 && html("li", { class: "quiet" }, "No result matches."));
+  const isAllKnown = Object.values(filters).join("") === NEW_OR_WRONG;
+  fill(list, rows.length === 0 &&
+    html("li", { class: "quiet" }, isAllKnown ? "Nothing is new or wrong." : "No result matches."));
   extend();
   byId("more").onclick = extend;
   byId("listing").scrollTop = 0;

@@ -40,7 +40,7 @@ function followFilters(run) {
 
   showMatrix(run, choose);
   offerFilters(run);
-  writeFilters({ status: run.rows.some((row) => row.status !== "pass") ? NOT_PASSING : "" });
+  writeFilters({ status: run.rows.some((row) => row.status !== "pass") ? NEW_OR_WRONG : "" });
   refresh();
 }
 

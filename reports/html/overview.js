@@ -1,8 +1,6 @@
 // The summary of the run, and the matrix of suites and backends.
 
 const occurring = (tally) => Object.entries(tally.counts).filter(([, count]) => count > 0);
-const unexpected = (tally) =>
-  tally.total - tally.counts.pass - tally.counts.inconclusive - tally.expected;
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 
 function statusBar(tally) {
@@ -28,7 +26,9 @@ function backendCard(backend, tally) {
       tally.expected > 0 && html("span", {}, `${formatCount(tally.expected)} as expected`),
       tally.borrowed > 0 && html("span", {}, `${formatCount(tally.borrowed)} with borrowed kernels`),
       backend.withheld > 0 &&
-        html("span", {}, `${formatCount(backend.withheld)} not given, for their format`)),
+        html("span", {}, `${formatCount(backend.withheld)} not given, for their format`),
+      backend.outOfScope > 0 &&
+        html("span", {}, `${formatCount(backend.outOfScope)} outside its scope`)),
     html("p", { class: "quiet" }, joinPresent([backend.version, backend.isa, declared, speed])));
 }
 
@@ -53,7 +53,6 @@ function showSummary(run) {
 }
 
 function matrixCell(tally, click) {
-  if (tally.total === 0) return html("td");
   if (tally.total === 0) return html("td", { class: "quiet" }, "not given");
   const title = occurring(tally).map(([status, count]) => `${count} ${status}`).join(", ");
   return html("td", {}, html("button", { title, "aria-label": title, click },
@@ -65,8 +64,9 @@ function matrixCell(tally, click) {
 
 /** The suites with the most failures come first. A click calls choose() with filters. */
 function showMatrix(run, choose) {
-  const trouble = (suite) => sum(suite.tallies.map(unexpected));
-  const statusFor = (tallies) => tallies.some((t) => t.counts.pass < t.total) ? NOT_PASSING : "";
+  const trouble = (suite) => sum(suite.tallies.map((tally) => tally.unacceptable));
+  const statusFor = (tallies) => tallies.some((t) => t.counts.pass + t.expected < t.total) ? NEW_OR_WRONG
+    : tallies.some((t) => t.counts.pass < t.total) ? NOT_PASSING : "";
   const rows = [...run.suites].sort((a, b) => trouble(b) - trouble(a)).map(({ name, tallies }) =>
     html("tr", { "data-suite": name },
       html("th", { scope: "row" },

@@ -1,7 +1,6 @@
-// A dot plot of times on a logarithmic axis: of the suites, or of one suite's cases.
+// The times of a run: of its suites, or of one suite's cases.
 
 const MOST_TIMED_ROWS = 25;
-const SERIES_COLORS = 5;
 
 function getOrAdd(map, key) {
   if (!map.has(key)) map.set(key, new Map());
@@ -30,38 +29,6 @@ function totalTimes(cases) {
   return totals;
 }
 
-function seriesDot(run, name, style = "", title = "") {
-  const series = run.backends.findIndex((backend) => backend.name === name);
-  return html("i", {
-    class: run.backends[series].emulated ? "dot emulated" : "dot",
-    style: `--tone: var(--series-${series % SERIES_COLORS}); ${style}`,
-    title: visible(title),
-  });
-}
-
-/** Each of `lines` is a label and a map from backend to time. */
-function dotPlot(run, lines) {
-  const logs = lines.flatMap(([, times]) => [...times.values()].map(Math.log10));
-  const low = Math.floor(Math.min(...logs));
-  const decades = Math.floor(Math.max(...logs)) + 1 - low;
-  const place = (time) => 100 * (Math.log10(time) - low) / decades;
-  const ticks = Array.from({ length: decades + 1 }, (_, i) => 10 ** (low + i));
-  return html("div", { class: "plot", style: `--decade: ${100 / decades}%` },
-    html("span"),
-    html("div", { class: "track ticks quiet" }, ticks.map((time) =>
-      html("span", { style: `left: ${place(time)}%` }, formatDuration(time)))),
-    lines.map(([label, times]) => {
-      const places = [...times.values()].map(place);
-      const span = `left: ${Math.min(...places)}%; right: ${100 - Math.max(...places)}%`;
-      return [
-        html("span", { title: visible(label) }, label),
-        html("div", { class: "track ruled" }, html("i", { class: "span", style: span }),
-          [...times].map(([backend, time]) => seriesDot(
-            run, backend, `left: ${place(time)}%`, `${backend}: ${formatDuration(time)}`))),
-      ];
-    }));
-}
-
 function showTimings(run, suite) {
   run.times ??= collectTimes(run.rows);
   const all = suite ? [...run.times.get(suite) ?? []]
@@ -73,10 +40,5 @@ function showTimings(run, suite) {
   fill(byId("timings"),
     html("h2", {}, "Timings ", quiet(lines.length === 0 ? "no passing case was timed"
       : `the slowest ${what}; one run each, so no benchmark`)),
-    lines.length > 0 && [
-      html("p", { class: "legend" }, run.backends.map(({ name, emulated }) =>
-        html("span", {}, seriesDot(run, name), ` ${name}`, emulated && quiet(" (emulated)")))),
-      dotPlot(run, lines),
-    ]);
+    lines.length > 0 && [legend(run), dotPlot(run, lines)]);
 }
-

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "reports/render/phrases.h"
@@ -17,7 +18,7 @@ using ResultKey = std::tuple<std::string_view, std::string_view, std::string_vie
 ResultKey key_of(const Result& result) { return {result.suite, result.case_name, result.backend}; }
 
 bool is_failure(const Result& result) {
-  return result.status != Status::kPass && result.status != Status::kInconclusive;
+  return result.status > Status::kInconclusive || result.strict;
 }
 
 void find_growth(const Result& before, const Result& after, double factor, Changes& changes) {
@@ -30,7 +31,25 @@ void find_growth(const Result& before, const Result& after, double factor, Chang
   }
 }
 
+/// The name of the first layer that the backend ran itself before, and leaves to another now.
+std::string find_lost_layer(const Result& before, const Result& after) {
+  std::set<std::string_view> own;
+  for (const LayerResult& layer : before.layers) {
+    if (layer.borrowed == false) own.insert(layer.name);
+  }
+  for (const LayerResult& layer : after.layers) {
+    if (layer.borrowed == true && own.contains(layer.name)) return layer.name;
+  }
+  return "";
+}
+
+bool borrows_more(const Result& before, const Result& after) {
+  return !is_failure(before) && !is_failure(after) &&
+         (after.fallback_nodes > before.fallback_nodes || !find_lost_layer(before, after).empty());
+}
+
 void classify_change(const Result& before, const Result& after, double factor, Changes& changes) {
+  if (borrows_more(before, after)) changes.newly_borrowed.push_back({&before, &after});
   if (before.status == after.status) {
     find_growth(before, after, factor, changes);
   } else if (is_failure(after) && !is_failure(before)) {
@@ -52,17 +71,27 @@ std::string describe_change(const Change& change) {
   return text;
 }
 
-std::string describe_change(const Growth& growth) {
+std::string describe_growth(const Growth& growth) {
   return fmt::format("  {}: \"{}\" {:.2g} -> {:.2g}\n", name_result(*growth.result),
                      printable(growth.output), growth.before, growth.after);
+}
+
+std::string describe_borrowing(const Change& change) {
+  const std::string layer = find_lost_layer(*change.before, *change.after);
+  return fmt::format("  {}: {} -> {} borrowed nodes{}\n", name_result(*change.after),
+                     change.before->fallback_nodes, change.after->fallback_nodes,
+                     layer.empty() ? "" : fmt::format(", among them \"{}\"", printable(layer)));
 }
 
 }  // namespace
 
 bool Changes::has_regression() const {
   const auto is_red = [](const Change& change) { return !change.after->is_acceptable(); };
-  return std::any_of(new_failures.begin(), new_failures.end(), is_red) ||
-         std::any_of(appeared.begin(), appeared.end(), is_red);
+  const auto turned_red = [&](const Change& change) {
+    return change.before->is_acceptable() && is_red(change);
+  };
+  return std::ranges::any_of(new_failures, is_red) || std::ranges::any_of(appeared, is_red) ||
+         std::ranges::any_of(other_statuses, turned_red) || !newly_borrowed.empty();
 }
 
 Changes find_changes(const Report& before, const Report& after, double growth_factor) {
@@ -94,23 +123,24 @@ Changes find_changes(const Report& before, const Report& after, double growth_fa
 
 std::string render_changes(const Changes& changes, std::size_t most_listed) {
   std::string text;
-  const auto add_section = [&](std::string_view title, const auto& list) {
+  const auto add_section = [&](std::string_view title, const auto& list, auto describe) {
     if (list.empty()) return;
     text += fmt::format("{}{} ({})\n", text.empty() ? "" : "\n", title, list.size());
     for (std::size_t i = 0; i < std::min(list.size(), most_listed); ++i) {
-      text += describe_change(list[i]);
+      text += describe(list[i]);
     }
     if (list.size() > most_listed) {
       text += fmt::format("  and {} more; --details {} shows all\n", list.size() - most_listed,
                           list.size());
     }
   };
-  add_section("New failures", changes.new_failures);
-  add_section("Fixed", changes.fixes);
-  add_section("Other changes of status", changes.other_statuses);
-  add_section("Appeared", changes.appeared);
-  add_section("Vanished", changes.vanished);
-  add_section("Errors that have grown", changes.grown);
+  add_section("New failures", changes.new_failures, describe_change);
+  add_section("Newly borrowed", changes.newly_borrowed, describe_borrowing);
+  add_section("Fixed", changes.fixes, describe_change);
+  add_section("Other changes of status", changes.other_statuses, describe_change);
+  add_section("Appeared", changes.appeared, describe_change);
+  add_section("Vanished", changes.vanished, describe_change);
+  add_section("Errors that have grown", changes.grown, describe_growth);
   return text.empty() ? "No result has changed.\n" : text;
 }
 

@@ -23,10 +23,13 @@ struct Growth {
 
 /// What differs between two runs. It points into their reports.
 struct Changes {
-  /// Whether a result is newly failing, or new and failing, and no expectations file lists it.
+  /// Whether a result fails the new run and did not fail the old, or borrows more. Those that have
+  /// vanished are the caller's to weigh.
   bool has_regression() const;
 
   std::vector<Change> new_failures;
+  /// Another runtime runs nodes that the backend ran itself.
+  std::vector<Change> newly_borrowed;
   std::vector<Change> fixes;
   /// Any other change of status, such as from `fail` to `crash`.
   std::vector<Change> other_statuses;

@@ -46,7 +46,7 @@ void add_result(pugi::xml_node suite, const Result& result) {
   const pugi::xml_node test =
       add_test_case(suite, result.case_name, static_cast<double>(result.time_ns.value_or(0)) / 1e9);
   if (result.status == Status::kPass) return;
-  const bool is_verdict = result.status == Status::kFail || result.status == Status::kUnsupported;
+  const bool is_verdict = result.status <= Status::kUnsupported;
   const char* element = result.is_acceptable() ? "skipped" : is_verdict ? "failure" : "error";
   add_outcome(test, element, to_string(result.status),
               result.expected ? "as expected: " + *result.expected : result.message,

@@ -1,6 +1,7 @@
 #include "reports/render/markdown.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -64,8 +65,8 @@ std::string backends_table(const Report& report) {
   }
   std::string text = markdown_table(header, rows);
   for (const Backend& backend : report.backends) {
-    if (backend.withheld > 0)
-      text += fmt::format("\n{}.\n", markdown_text(describe_withheld(backend)));
+    for (const std::string& sentence : describe_left_out(backend))
+      text += fmt::format("\n{}.\n", markdown_text(sentence));
   }
   return text;
 }
@@ -100,6 +101,12 @@ std::string stale_section(const Report& report) {
   return "\n### Stale expectations\n" + code_block(entries);
 }
 
+std::string warnings_section(const Report& report) {
+  const std::set<std::string> warnings = list_warnings(report);
+  if (warnings.empty()) return "";
+  return "\n### Warnings\n" + code_block(fmt::format("{}\n", fmt::join(warnings, "\n")));
+}
+
 std::string circumstances(const Report& report) {
   Cells facts = {"Assay " + report.assay_version};
   if (!report.started.empty()) facts.push_back(report.started);
@@ -124,7 +131,8 @@ std::string markdown_text(std::string_view text) {
 
 std::string render_markdown(const Report& report) {
   return fmt::format("## Assay: {}\n", report.outcome()) + backends_table(report) +
-         failures_section(report) + stale_section(report) + circumstances(report);
+         failures_section(report) + stale_section(report) + warnings_section(report) +
+         circumstances(report);
 }
 
 }  // namespace assay::reports

@@ -1,7 +1,9 @@
 #include "reports/render/phrases.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <sstream>
 
 #include "reports/render/text.h"
@@ -15,6 +17,18 @@ std::string describe_worst_element(const OutputResult& output) {
       "\"{}\" {}[{}], worst at [{}]: expected {}, actual {}{}", output.name, output.dtype,
       fmt::join(output.shape, ","), fmt::join(worst.index, ","), worst.expected, worst.actual,
       worst.allowance ? fmt::format(", allowed error {:.2g}", *worst.allowance) : "");
+}
+
+/// "12 for Conv2D float32, 3 for Tile int32, and others that --json lists".
+std::string list_commonest(std::vector<LeftOut> parts) {
+  constexpr std::size_t kMostListed = 3;
+  std::ranges::stable_sort(parts, std::greater(), &LeftOut::cases);
+  std::vector<std::string> listed;
+  for (std::size_t i = 0; i < std::min(parts.size(), kMostListed); ++i) {
+    listed.push_back(fmt::format("{} for {}", parts[i].cases, parts[i].use));
+  }
+  if (parts.size() > kMostListed) listed.emplace_back("and others that --json lists");
+  return fmt::to_string(fmt::join(listed, ", "));
 }
 
 }  // namespace
@@ -50,6 +64,16 @@ std::string describe_result(const Result& result, std::string_view indent) {
   return text;
 }
 
+std::set<std::string> list_warnings(const Report& report) {
+  std::set<std::string> warnings;
+  for (const Result& result : report.results) {
+    if (result.warning.empty()) continue;
+    warnings.insert(
+        printable(fmt::format("{}/{}: {}", result.suite, result.case_name, result.warning)));
+  }
+  return warnings;
+}
+
 std::string describe_traits(const Backend& backend) {
   std::vector<std::string> traits;
   if (!backend.isa.empty()) traits.push_back(backend.isa);
@@ -58,10 +82,16 @@ std::string describe_traits(const Backend& backend) {
   return printable(fmt::to_string(fmt::join(traits, ", ")));
 }
 
-std::string describe_withheld(const Backend& backend) {
-  if (backend.withheld == 0) return "";
-  return fmt::format("{} was not given {} case{}, whose format it does not read",
-                     printable(backend.name), backend.withheld, backend.withheld == 1 ? "" : "s");
+std::vector<std::string> describe_left_out(const Backend& backend) {
+  std::vector<std::string> sentences;
+  const auto add = [&](std::int64_t count, std::string_view why) {
+    if (count == 0) return;
+    sentences.push_back(printable(fmt::format("{} was not given {} case{}{}", backend.name, count,
+                                              count == 1 ? "" : "s", why)));
+  };
+  add(backend.withheld, ", whose format it does not read");
+  add(backend.count_out_of_scope(), " outside its scope: " + list_commonest(backend.out_of_scope));
+  return sentences;
 }
 
 }  // namespace assay::reports

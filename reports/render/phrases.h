@@ -1,6 +1,8 @@
 #pragma once
 
+#include <set>
 #include <string>
+#include <vector>
 
 #include "reports/results/results.h"
 
@@ -16,7 +18,10 @@ std::string describe_result(const Result& result, std::string_view indent);
 /// "neon, emulated: its times are not speed, declares fp16". It may be empty.
 std::string describe_traits(const Backend& backend);
 
-/// "mine was not given 12 cases, whose format it does not read". Empty if there are none.
-std::string describe_withheld(const Backend& backend);
+/// "mine was not given 12 cases, whose format it does not read", and the like for its scope.
+std::vector<std::string> describe_left_out(const Backend& backend);
+
+/// "SUITE/CASE: WARNING", once for each case that has one.
+std::set<std::string> list_warnings(const Report& report);
 
 }  // namespace assay::reports

@@ -1,6 +1,7 @@
 #include "reports/results/error_map.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -20,19 +20,21 @@ std::int64_t count_having(const ResultList& results, const Parameters& values) {
   });
 }
 
-void find_shared_values(const ResultList& suite, FailureGroup& group) {
+}  // namespace
+
+FailureGroup make_group(ResultList results, const ResultList& cases) {
+  FailureGroup group{.results = std::move(results), .case_count = std::ssize(cases)};
   const std::int64_t size = std::ssize(group.results);
-  if (size < 2) return;
+  if (size < 2) return group;
   for (const auto& value : group.first().parameters) {
     if (count_having(group.results, {value}) == size &&
-        count_having(suite, {value}) < group.case_count) {
+        count_having(cases, {value}) < group.case_count) {
       group.shared.push_back(value);
     }
   }
-  if (!group.shared.empty()) group.lookalikes = count_having(suite, group.shared) - size;
+  if (!group.shared.empty()) group.lookalikes = count_having(cases, group.shared) - size;
+  return group;
 }
-
-}  // namespace
 
 std::vector<FailureGroup> group_failures(const Report& report) {
   std::map<std::pair<std::string_view, std::string_view>, ResultList> by_suite_and_backend;
@@ -43,13 +45,11 @@ std::vector<FailureGroup> group_failures(const Report& report) {
   for (const auto& [names, suite] : by_suite_and_backend) {
     for (const Status status : kStatuses) {
       if (status == Status::kPass) continue;
-      FailureGroup group{.case_count = std::ssize(suite)};
+      ResultList results;
       for (const Result* result : suite) {
-        if (result->status == status && !result->expected) group.results.push_back(result);
+        if (result->status == status && !result->expected) results.push_back(result);
       }
-      if (group.results.empty()) continue;
-      find_shared_values(suite, group);
-      groups.push_back(std::move(group));
+      if (!results.empty()) groups.push_back(make_group(std::move(results), suite));
     }
   }
   return groups;

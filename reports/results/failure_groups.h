@@ -10,19 +10,23 @@
 
 namespace assay::reports {
 
-/// The results of one suite and backend that have the same status, other than a pass.
+/// Some results of one backend that have the same status, other than a pass.
 struct FailureGroup {
   const Result& first() const { return *results.front(); }
 
   std::vector<const Result*> results;
-  /// How many cases of the suite the backend ran.
+  /// How many cases they are among, such as those of their suite.
   std::int64_t case_count = 0;
-  /// The values that all of them have, leaving out those that the whole suite has. Empty for a
+  /// The values that all of them have, leaving out those that all the cases have. Empty for a
   /// group of one.
   Parameters shared;
   /// How many cases outside the group have all of those values too.
   std::int64_t lookalikes = 0;
 };
+
+/// `results` are among the `cases`.
+FailureGroup make_group(std::vector<const Result*> results,
+                        const std::vector<const Result*>& cases);
 
 /// By suite, then backend. It leaves out what an expectations file lists, and points into `report`.
 std::vector<FailureGroup> group_failures(const Report& report);

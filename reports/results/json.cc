@@ -22,7 +22,7 @@ constexpr int kResultsFormat = 1;
 enum class Presence {
   kRequired,  // Always written, and needed to read.
   kAlways,    // Always written.
-  kIfSet,     // Written unless it is null or empty.
+  kIfSet,     // Written unless it is null, empty or false.
 };
 using enum Presence;
 
@@ -119,6 +119,13 @@ void list_fields(Result& result, auto field) {
   field("rerun", result.rerun, kIfSet);
   field("explain", result.explain, kIfSet);
   field("expected", result.expected, kIfSet);
+  field("strict", result.strict, kIfSet);
+  field("warning", result.warning, kIfSet);
+}
+
+void list_fields(LeftOut& part, auto field) {
+  field("use", part.use, kRequired);
+  field("cases", part.cases, kRequired);
 }
 
 void list_fields(Backend& backend, auto field) {
@@ -128,6 +135,8 @@ void list_fields(Backend& backend, auto field) {
   field("emulated", backend.emulated, kAlways);
   field("declares", backend.declares, kAlways);
   field("withheld", backend.withheld, kAlways);
+  field("scope", backend.scope, kIfSet);
+  field("out_of_scope", backend.out_of_scope, kIfSet);
 }
 
 void list_fields(Machine& machine, auto field) {
@@ -139,11 +148,15 @@ void list_fields(Machine& machine, auto field) {
 void list_fields(SuiteInfo& suite, auto field) {
   field("name", suite.name, kRequired);
   field("oracle", suite.oracle, kIfSet);
+  field("checksum", suite.checksum, kIfSet);
 }
 
 void list_fields(Shard& shard, auto field) {
   field("index", shard.index, kRequired);
   field("count", shard.count, kRequired);
+  field("cases", shard.cases, kIfSet);
+  field("settings", shard.settings, kIfSet);
+  field("unmatched_expectations", shard.unmatched_expectations, kIfSet);
 }
 
 /// All but the results, which are written one by one.
@@ -153,6 +166,7 @@ void list_fields(Report& report, auto field) {
   field("duration_s", report.duration_s, kAlways);
   field("machines", report.machines, kAlways);
   field("complete", report.complete, kAlways);
+  field("filtered", report.filtered, kAlways);
   field("shard", report.shard, kIfSet);
   field("backends", report.backends, kRequired);
   field("suites", report.suites, kAlways);
@@ -186,6 +200,7 @@ Json write_value(const T& value) {
                   Json written = write_value(field);
                   bool is_set = !written.empty();
                   if constexpr (std::is_same_v<F, std::string>) is_set = !field.empty();
+                  if constexpr (std::is_same_v<F, bool>) is_set = field;
                   if constexpr (std::is_same_v<F, decltype(Result::uses)>)
                     is_set = field.has_value();
                   if (is_set || presence != kIfSet) json[key] = std::move(written);

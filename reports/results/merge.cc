@@ -21,9 +21,35 @@ template <class... Args>
 bool have_same_backends(const Report& a, const Report& b) {
   return std::equal(a.backends.begin(), a.backends.end(), b.backends.begin(), b.backends.end(),
                     [](const Backend& x, const Backend& y) {
-                      return std::tie(x.name, x.version, x.declares) ==
-                             std::tie(y.name, y.version, y.declares);
+                      return std::tie(x.name, x.version, x.declares, x.scope) ==
+                             std::tie(y.name, y.version, y.declares, y.scope);
                     });
+}
+
+/// What a file of release 0.1 does not say cannot be checked.
+void check_same_run(const NamedReport& a, const NamedReport& b) {
+  const Shard &x = *a.second.shard, &y = *b.second.shard;
+  if (x.cases.empty() || y.cases.empty()) return;
+  if (x.cases != y.cases)
+    refuse_merge("{} and {} ran different suites or filters", a.first, b.first);
+  if (x.settings != y.settings) {
+    refuse_merge("{} and {} were judged differently: {:?} and {:?}", a.first, b.first, x.settings,
+                 y.settings);
+  }
+}
+
+void check_same_contents(const std::vector<NamedReport>& shards) {
+  std::map<std::string_view, std::pair<std::string_view, std::string_view>> first_seen;
+  for (const auto& [name, report] : shards) {
+    for (const SuiteInfo& suite : report.suites) {
+      if (suite.checksum.empty()) continue;
+      const auto& [checksum, file] =
+          first_seen.try_emplace(suite.name, suite.checksum, name).first->second;
+      if (checksum != suite.checksum) {
+        refuse_merge("{} and {} ran different versions of the suite {}", file, name, suite.name);
+      }
+    }
+  }
 }
 
 void sort_and_check_shards(std::vector<NamedReport>& shards) {
@@ -36,6 +62,8 @@ void sort_and_check_shards(std::vector<NamedReport>& shards) {
                    name);
     }
   }
+  for (const NamedReport& shard : shards) check_same_run(shards.front(), shard);
+  check_same_contents(shards);
   std::stable_sort(shards.begin(), shards.end(), [](const NamedReport& a, const NamedReport& b) {
     return a.second.shard->index < b.second.shard->index;
   });
@@ -58,11 +86,31 @@ void check_no_result_repeats(const Report& report) {
   }
 }
 
+/// The entries that match a result in no shard.
+std::vector<std::string> find_unmatched_everywhere(const std::vector<NamedReport>& shards) {
+  std::vector<std::string> unmatched = shards.front().second.shard->unmatched_expectations;
+  for (const auto& [name, report] : shards) {
+    const std::vector<std::string>& own = report.shard->unmatched_expectations;
+    const std::set<std::string_view> here(own.begin(), own.end());
+    std::erase_if(unmatched, [&](const std::string& entry) { return !here.contains(entry); });
+  }
+  return unmatched;
+}
+
+void add_backend_shard(Backend& merged, const Backend& part) {
+  merged.emulated |= part.emulated;
+  merged.withheld += part.withheld;
+  for (const auto& [use, cases] : part.out_of_scope) merged.leave_out(use, cases);
+}
+
 /// What the shards say of their run, as opposed to its results.
 Report merge_circumstances(const std::vector<NamedReport>& shards) {
   const Report& first = shards.front().second;
-  Report merged{
-      .assay_version = first.assay_version, .started = first.started, .backends = first.backends};
+  Report merged{.assay_version = first.assay_version,
+                .started = first.started,
+                .backends = first.backends,
+                .stale_expectations = find_unmatched_everywhere(shards),
+                .filtered = first.filtered};
   std::map<std::string_view, std::string_view> oracles;
   for (const auto& [name, shard] : shards) {
     merged.started = std::min(merged.started, shard.started);
@@ -73,8 +121,7 @@ Report merge_circumstances(const std::vector<NamedReport>& shards) {
       }
     }
     for (std::size_t i = 0; i < shard.backends.size(); ++i) {
-      merged.backends[i].emulated |= shard.backends[i].emulated;
-      if (&shard != &first) merged.backends[i].withheld += shard.backends[i].withheld;
+      if (&shard != &first) add_backend_shard(merged.backends[i], shard.backends[i]);
     }
     merged.stale_expectations.insert(merged.stale_expectations.end(),
                                      shard.stale_expectations.begin(),
@@ -87,12 +134,13 @@ Report merge_circumstances(const std::vector<NamedReport>& shards) {
   return merged;
 }
 
-/// Each backend has a result for each case that it was not withheld.
+/// Each backend has a result for each case that it was given.
 std::int64_t count_cases(const NamedReport& shard) {
   const auto& [name, report] = shard;
   const std::int64_t backends = std::max<std::int64_t>(std::ssize(report.backends), 1);
   std::int64_t places = std::ssize(report.results);
-  for (const Backend& backend : report.backends) places += backend.withheld;
+  for (const Backend& backend : report.backends)
+    places += backend.withheld + backend.count_out_of_scope();
   if (places % backends != 0) refuse_merge("{} has too few results for its backends", name);
   return places / backends;
 }
@@ -127,6 +175,18 @@ std::vector<Result> take_results_in_turn(std::vector<NamedReport>& shards) {
   return results;
 }
 
+/// Only a case that has no result can put the shards of one run out of step.
+void restore_suite_order(Report& merged) {
+  if (std::ranges::is_sorted(merged.results, {}, &Result::suite)) return;
+  const auto was_given_all = [](const Backend& backend) {
+    return backend.withheld == 0 && backend.out_of_scope.empty();
+  };
+  if (std::ranges::any_of(merged.backends, was_given_all)) {
+    refuse_merge("the cases are out of turn, so the shards ran different suites or filters");
+  }
+  std::ranges::stable_sort(merged.results, {}, &Result::suite);
+}
+
 }  // namespace
 
 Report merge_shards(std::vector<NamedReport> shards) {
@@ -135,6 +195,7 @@ Report merge_shards(std::vector<NamedReport> shards) {
   Report merged = merge_circumstances(shards);
   merged.results = take_results_in_turn(shards);
   check_no_result_repeats(merged);
+  restore_suite_order(merged);
   return merged;
 }
 

@@ -174,13 +174,28 @@ struct Result {
   std::optional<GraphExcerpt> graph;
   /// The command that runs just this again. Empty for a pass.
   std::string rerun;
-  /// The command that finds the node at fault, if a worker failed or was inconclusive.
+  /// The command that finds the node at fault, if a worker took the case and did not pass.
   std::string explain;
   /// The reason, if an expectations file lists this result.
   std::optional<std::string> expected;
+  /// It is inconclusive in a run with --strict, where that counts as a failure.
+  bool strict = false;
+  /// Why the case proves little, whatever the status.
+  std::string warning;
+};
+
+/// The cases that a backend was not given because they use an op in a way outside its scope.
+struct LeftOut {
+  /// The op and its dtype, and the condition if only that failed: "AddV2 float32 broadcast=true".
+  std::string use;
+  std::int64_t cases = 0;
 };
 
 struct Backend {
+  /// A case counts under one use only.
+  void leave_out(std::string_view use, std::int64_t cases = 1);
+  std::int64_t count_out_of_scope() const;
+
   std::string name;
   std::string version;
   std::string isa;
@@ -188,17 +203,30 @@ struct Backend {
   std::vector<std::string> declares;
   /// How many cases it was not given, since it does not read their format. They have no result.
   std::int64_t withheld = 0;
+  /// The rules of its scope. Empty if it has none.
+  std::vector<std::string> scope;
+  /// Sorted by use. These cases have no result either.
+  std::vector<LeftOut> out_of_scope;
 };
 
 struct SuiteInfo {
   std::string name;
   /// What made its stored outputs, if it says.
   std::string oracle;
+  /// Of the files in its zip. Empty for an unpacked suite.
+  std::string checksum;
 };
 
 struct Shard {
   int index = 0;
   int count = 1;
+  /// Digests that all shards of a run share: of its cases, and of the flags that decide a verdict.
+  /// They are empty in a file of release 0.1.
+  std::string cases;
+  std::string settings;
+  /// Entries of the expectations file that match nothing here. They are stale if every shard says
+  /// so.
+  std::vector<std::string> unmatched_expectations;
 };
 
 struct Report {
@@ -206,6 +234,8 @@ struct Report {
   bool is_green() const;
   /// "passed", "failed" or "interrupted".
   std::string_view outcome() const;
+  /// Makes each inconclusive result count as a failure.
+  void make_strict();
   /// The oracle of each of the `suites`, by its name. It points into them.
   std::map<std::string_view, std::string_view> oracles() const;
 
@@ -223,6 +253,8 @@ struct Report {
   std::optional<Shard> shard;
   /// Entries of the expectations file that no longer hold.
   std::vector<std::string> stale_expectations;
+  /// Whether --filter or --exclude left out some case.
+  bool filtered = false;
 };
 
 }  // namespace assay::reports

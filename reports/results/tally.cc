@@ -6,13 +6,25 @@
 namespace assay::reports {
 namespace {
 
+/// An output beyond its allowance passes only by its layers or by its order, and then its share
+/// decided nothing.
+double share_that_decided(const Result& pass) {
+  double share = 0;
+  for (const OutputResult& output : pass.outputs) {
+    if (output.allowance_used <= 1) share = std::max(share, output.allowance_used);
+  }
+  return share;
+}
+
 void add_to_tally(Tally& tally, const Result& result, std::optional<std::int64_t> reference_ns) {
   ++tally.counts[static_cast<int>(result.status)];
   tally.borrowed += result.status == Status::kPass && result.fallback_nodes > 0;
   tally.expected += result.expected.has_value();
-  for (const OutputResult& output : result.outputs) {
-    tally.max_abs = std::max(tally.max_abs, output.max_abs);
-    tally.allowance_used = std::max(tally.allowance_used, output.allowance_used);
+  tally.unacceptable += !result.is_acceptable();
+  if (result.status == Status::kPass) {
+    const double share = share_that_decided(result);
+    tally.allowance_used = std::max(tally.allowance_used, share);
+    tally.sum_of_shares += share;
   }
   tally.time_ns += static_cast<double>(result.time_ns.value_or(0));
   // A wrong answer earns no speed-up.
@@ -31,6 +43,17 @@ std::int64_t Tally::total() const {
 std::optional<double> Tally::speed_up() const {
   if (shared_time_ns <= 0) return std::nullopt;
   return reference_time_ns / shared_time_ns;
+}
+
+const Backend* find_idle_backend(const Report& report) {
+  if (!report.complete || (report.shard && report.shard->count > 1)) return nullptr;
+  for (const Backend& backend : report.backends) {
+    if (!backend.out_of_scope.empty() &&
+        std::ranges::find(report.results, backend.name, &Result::backend) == report.results.end()) {
+      return &backend;
+    }
+  }
+  return nullptr;
 }
 
 Tallies tally(const Report& report) {

@@ -23,8 +23,11 @@ struct Tally {
   std::int64_t borrowed = 0;
   /// The results that an expectations file lists.
   std::int64_t expected = 0;
-  double max_abs = 0;
+  /// The results that fail the run.
+  std::int64_t unacceptable = 0;
+  /// The largest share of its allowance that a pass used, and the sum over all passes.
   double allowance_used = 0;
+  double sum_of_shares = 0;
   double time_ns = 0;
   double shared_time_ns = 0;
   double reference_time_ns = 0;
@@ -35,6 +38,9 @@ struct Tallies {
   std::map<std::string, std::vector<Tally>> by_suite;
   std::vector<Tally> overall;
 };
+
+/// A backend whose scope left it no case at all, or null. One shard of several may have none.
+const Backend* find_idle_backend(const Report& report);
 
 Tallies tally(const Report& report);
 

@@ -1,5 +1,7 @@
 #include "reports/speed/timings.h"
 
+#include <algorithm>
+
 namespace assay::reports::speed {
 
 std::vector<double> Benchmark::times_ns(Clock clock) const {
@@ -20,6 +22,17 @@ const Benchmark* Timings::find(std::string_view case_name, std::string_view back
     if (benchmark.case_name == case_name && benchmark.backend == backend) return &benchmark;
   }
   return nullptr;
+}
+
+bool Timings::has_failure() const {
+  return std::ranges::any_of(benchmarks, [&](const Benchmark& benchmark) {
+    const bool is_bad = !benchmark.is_timed() || benchmark.status == Status::kFail;
+    return is_bad && benchmark.backend != baseline;
+  });
+}
+
+bool Timings::has_regression() const {
+  return std::ranges::count(changes, Change::Verdict::kRegression, &Change::verdict) > 0;
 }
 
 }  // namespace assay::reports::speed

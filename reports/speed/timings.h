@@ -32,6 +32,8 @@ struct Benchmark {
   /// "SUITE/CASE/BACKEND".
   std::string name() const { return case_name + "/" + backend; }
   bool is_timed() const { return !repetitions.empty(); }
+  /// Only the time of outputs that pass enters a summary.
+  bool counts() const { return is_timed() && status == Status::kPass; }
   std::vector<double> times_ns(Clock clock) const;
 
   /// "SUITE/CASE".
@@ -39,7 +41,8 @@ struct Benchmark {
   std::string backend;
   Status status = Status::kError;
   std::string message;
-  /// Empty unless the outputs were right. Those of one index were taken in the same round.
+  /// Empty if the outputs were wrong, unless those are timed too. Those of one index were taken
+  /// in the same round.
   std::vector<Repetition> repetitions;
   /// Of the graph's convolutions and matrix products.
   double flops = 0;
@@ -79,6 +82,10 @@ struct Timings {
   /// Null if there is none.
   const Backend* find_backend(std::string_view name) const;
   const Benchmark* find(std::string_view case_name, std::string_view backend) const;
+  /// Whether a backend gave no time or a wrong output. An older build that serves as the baseline
+  /// is excused, since it may lack what a new case needs.
+  bool has_failure() const;
+  bool has_regression() const;
 
   std::string date;
   Conditions conditions;
@@ -90,6 +97,8 @@ struct Timings {
   /// The backend or the file that `changes` compare with, if any.
   std::string baseline;
   std::vector<Change> changes;
+  /// False if the run was interrupted.
+  bool complete = true;
 };
 
 }  // namespace assay::reports::speed

@@ -21,6 +21,9 @@ Object write_context(const Timings& timings) {
                         {"isa", backend.isa},
                         {"emulated", backend.emulated},
                         {"declares", backend.declares}});
+    for (const LeftOut& part : backend.out_of_scope) {
+      backends.back()["out_of_scope"].push_back({{"use", part.use}, {"cases", part.cases}});
+    }
   }
   return {{"date", timings.date},
           {"host_name", timings.conditions.host_name},
@@ -31,6 +34,7 @@ Object write_context(const Timings& timings) {
           {"cpu_model", timings.conditions.cpu_model},
           {"backend_threads", timings.conditions.threads},
           {"clock", timings.clock == Clock::kWall ? "wall" : "cpu"},
+          {"complete", timings.complete},
           {"backends", backends}};
 }
 
@@ -54,6 +58,7 @@ void write_rows(const Benchmark& benchmark, std::size_t family, bool emulated, O
                     {"compile_time_ns", benchmark.compile_time_ns},
                     {"peak_memory_bytes", benchmark.peak_memory_bytes},
                     {"fallback_nodes", benchmark.fallback_nodes}});
+    if (!benchmark.counts()) rows.back()["status"] = to_string(benchmark.status);
     if (emulated) rows.back()["label"] = "emulated";
   }
 }
@@ -68,7 +73,7 @@ Object write_change(const Change& change) {
 
 void read_row(const Object& row, std::vector<Benchmark>& benchmarks,
               std::unordered_map<std::string, std::size_t>& positions) {
-  if (row.at("run_type") != "iteration") return;
+  if (row.at("run_type") != "iteration" || row.value("status", "") == "fail") return;
   const std::string name = row.at("run_name");
   const Repetition repetition{row.at("iterations"), row.at("real_time"), row.at("cpu_time")};
   const std::size_t slash = name.rfind('/');

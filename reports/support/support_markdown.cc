@@ -1,6 +1,7 @@
 #include "reports/support/support_markdown.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

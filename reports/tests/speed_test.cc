@@ -207,6 +207,15 @@ TEST(TimingsJson, ReadsBackWhatABaselineNeeds) {
   EXPECT_THROW(parse_timings_json("{\"results\": []}"), std::runtime_error);
 }
 
+TEST(TimingsText, CountsOnlyOutputsThatPass) {
+  Timings timings = sample_timings();
+  timings.benchmarks[5].status = Status::kInconclusive;
+  const std::string text = render_timings_text(timings);
+  EXPECT_THAT(text, HasSubstr("(0.50x)"));
+  EXPECT_THAT(text, ContainsRegex("fastest on each case +s/a/b +2.00x +4.00x +2\n"));
+  EXPECT_THAT(text, ContainsRegex("counted or not +s/c +0.50x +1.00x +2\n"));
+}
+
 TEST(TimingsText, ShowsRatesRatiosAndTheirMeans) {
   const std::string text = render_timings_text(sample_timings());
   EXPECT_THAT(text, ContainsRegex("s/a/b +ours +1 us +50.0% +1.00x +20.0 +50%"));
