@@ -6,8 +6,10 @@
 #include <thread>
 
 #include "backends/protocol/stopwatch.h"
+#include "base/resources.h"
 #include "harness/bench/flops.h"
 #include "optimized_kernels/microkernels/f32/gemm.h"
+#include "reference_kernels/quantized/recipe.h"
 
 namespace assay::harness::bench {
 namespace {
@@ -71,21 +73,26 @@ std::vector<Benchmark> CaseTimer::time_contestants(const Selected& selected,
   if (test.expect_error) return {};
   test.job.threads = run_.threads;
   Judge judge(test, run_.judge);
-  Findings& findings = findings_[selected.entry];
-  if (!findings.flops && judge.interpreter() != nullptr) {
-    findings.flops = count_flops(*judge.interpreter(), test.job.inputs,
-                                 backends::deadline_after(run_.judge.timeout));
-  }
-  const double flops = findings.flops.value_or(0);
+  Findings& findings = findings_
+                           .try_emplace(selected.entry, test, run_.judge,
+                                        timing_.times_wrong_outputs, timing_.verdict_folder)
+                           .first->second;
+  const double flops = findings.flops([&] {
+    if (judge.interpreter() == nullptr) return 0.0;
+    return count_flops(*judge.interpreter(), test.job.inputs,
+                       backends::deadline_after(run_.judge.timeout));
+  });
 
+  const Contest contest{test,       judge,         findings,
+                        run_.judge, timing_.clock, timing_.times_wrong_outputs};
   std::vector<Contestant> contestants;
-  for (const BackendSpec& spec : backends) {
-    contestants.emplace_back(spec, test, judge, findings.approvals, run_.judge.timeout,
-                             timing_.clock);
-  }
+  for (const BackendSpec& spec : backends) contestants.emplace_back(spec, contest);
   // The order in which workers allocate decides whose memory is the faster.
   for (const std::size_t i : shuffled_indices(contestants.size())) contestants[i].start();
-  const double peak = run_rounds(contestants, flops > 0);
+  // The peak of float multiply-adds says nothing of integer ones.
+  const bool has_peak = flops > 0 && judge.interpreter() != nullptr &&
+                        !reference::is_quantized(judge.interpreter()->graph());
+  const double peak = run_rounds(contestants, has_peak);
 
   std::vector<Benchmark> benchmarks;
   for (Contestant& contestant : contestants) {
@@ -127,9 +134,8 @@ double CaseTimer::run_rounds(std::span<Contestant> contestants, bool measure_pea
     }
   }
   // CPU time adds up over the threads, so by that clock more cores do not raise the peak.
-  const int cores = timing_.clock == reports::speed::Clock::kCpu
-                        ? 1
-                        : std::min<int>(run_.threads, std::thread::hardware_concurrency());
+  const int cores =
+      timing_.clock == reports::speed::Clock::kCpu ? 1 : std::min(run_.threads, usable_cores());
   return core_peak * cores;
 }
 

@@ -17,6 +17,9 @@ struct TimingSettings {
   backends::Seconds repetition_time{0.02};
   reports::speed::Clock clock = reports::speed::Clock::kWall;
   bool profile = false;
+  bool times_wrong_outputs = false;
+  /// Where verdicts are kept between runs.
+  std::optional<std::filesystem::path> verdict_folder;
   optimized::Isa isa = optimized::best_isa();  ///< Whose peak is measured.
 };
 
@@ -24,7 +27,8 @@ struct TimingSettings {
 /// drifts, and this way it drifts for all alike.
 class CaseTimer {
  public:
-  CaseTimer(RunSettings run, TimingSettings timing) : run_(std::move(run)), timing_(timing) {}
+  CaseTimer(RunSettings run, TimingSettings timing)
+      : run_(std::move(run)), timing_(std::move(timing)) {}
 
   /// A benchmark for each backend, or none if the case expects an error.
   std::vector<reports::speed::Benchmark> time(const Selected& selected,
@@ -40,11 +44,6 @@ class CaseTimer {
   RunSettings run_;
   TimingSettings timing_;
   std::mt19937 order_source_;
-  /// What is known of a case from timing it before.
-  struct Findings {
-    std::optional<double> flops;
-    std::vector<Approval> approvals;
-  };
   std::map<const CaseEntry*, Findings> findings_;
 };
 

@@ -5,28 +5,24 @@
 namespace assay::harness::bench {
 
 using backends::Outcome;
+using reports::Status;
 
-Contestant::Contestant(const BackendSpec& spec, const Case& test, Judge& judge,
-                       std::vector<Approval>& approvals, backends::Seconds timeout,
-                       reports::speed::Clock clock)
-    : test_(test),
-      judge_(judge),
-      approvals_(approvals),
-      command_(spec.command),
-      timeout_(timeout),
-      clock_(clock) {
-  if (!spec.is_reference()) worker_.emplace(spec.command, timeout);
+Contestant::Contestant(const BackendSpec& spec, const Contest& contest)
+    : contest_(contest), command_(spec.command) {
+  if (!spec.is_reference()) worker_.emplace(spec.command, contest.options.timeout);
 }
 
 void Contestant::start() {
-  if (worker_) return judge(worker_->run(test_.job));
-  reports::Result verdict = judge_.judge_reference();
-  set_status(verdict.status, std::move(verdict.message));
+  if (worker_) return judge(worker_->run(contest_.test.job));
+  const reports::Result result = contest_.judge.judge_reference();
+  accept({result.status, result.message},
+         contest_.judge.reference_outcome().kind == Outcome::Kind::kRan);
 }
 
 std::optional<double> Contestant::warm_up(backends::Seconds least) {
-  const auto last = bench::warm_up([&](int runs) { return run_batch(runs); }, least, clock_);
-  return last ? std::optional(last->time_ns(clock_)) : std::nullopt;
+  const auto last =
+      bench::warm_up([&](int runs) { return run_batch(runs); }, least, contest_.clock);
+  return last ? std::optional(last->time_ns(contest_.clock)) : std::nullopt;
 }
 
 void Contestant::add_repetition(int runs) {
@@ -37,14 +33,15 @@ void Contestant::add_repetition(int runs) {
 
 void Contestant::check_again() {
   if (is_out() || !worker_) return;
+  const Status before = result_.status;
   judge(run({}));
-  if (is_out()) result_.message.insert(0, "after it had run many times: ");
+  if (result_.status != before) result_.message.insert(0, "after it had run many times: ");
 }
 
 void Contestant::profile(int runs) {
   if (is_out() || !worker_) return;
-  Outcome outcome = run({.runs = runs, .omit_outputs = true, .profile = true});
-  if (outcome.kind != Outcome::Kind::kRan) return judge(std::move(outcome));
+  const Outcome outcome = run({.runs = runs, .omit_outputs = true, .profile = true});
+  if (outcome.kind != Outcome::Kind::kRan) return judge(outcome);
   for (const backends::StepTime& step : outcome.steps) {
     result_.steps.push_back({step.name, step.op, step.time_ns});
   }
@@ -53,9 +50,12 @@ void Contestant::profile(int runs) {
 Outcome Contestant::run(backends::RunCount count) {
   if (worker_) return worker_->run_again(count);
   try {
-    const reference::RunOptions options{.deadline = backends::deadline_after(timeout_)};
+    const reference::RunOptions options{.deadline =
+                                            backends::deadline_after(contest_.options.timeout)};
     const backends::Stopwatch stopwatch;
-    for (int i = 0; i < count.runs; ++i) judge_.interpreter()->run(test_.job.inputs, options);
+    for (int i = 0; i < count.runs; ++i) {
+      contest_.judge.interpreter()->run(contest_.test.job.inputs, options);
+    }
     return {.time_ns = stopwatch.elapsed_ns() / count.runs,
             .cpu_time_ns = stopwatch.cpu_ns() / count.runs};
   } catch (const Error& error) {
@@ -65,15 +65,15 @@ Outcome Contestant::run(backends::RunCount count) {
 
 std::optional<reports::speed::Repetition> Contestant::run_batch(int runs) {
   if (is_out()) return std::nullopt;
-  Outcome outcome = run({.runs = runs, .omit_outputs = true});
+  const Outcome outcome = run({.runs = runs, .omit_outputs = true});
   if (outcome.kind != Outcome::Kind::kRan) {
-    judge(std::move(outcome));
+    judge(outcome);
     return std::nullopt;
   }
   const reports::speed::Repetition repetition{runs, static_cast<double>(outcome.time_ns),
                                               static_cast<double>(outcome.cpu_time_ns)};
-  if (repetition.wall_ns <= 0 || repetition.time_ns(clock_) <= 0) {
-    set_status(reports::Status::kFail, "the worker does not say how long a run takes");
+  if (repetition.wall_ns <= 0 || repetition.time_ns(contest_.clock) <= 0) {
+    accept({Status::kFail, "the worker does not say how long a run takes"}, false);
     return std::nullopt;
   }
   result_.compile_time_ns = outcome.compile_time_ns;
@@ -82,30 +82,49 @@ std::optional<reports::speed::Repetition> Contestant::run_batch(int runs) {
   return repetition;
 }
 
-void Contestant::judge(Outcome outcome) {
-  const auto declares = worker_ ? worker_->info().declares : std::vector<std::string>();
-  for (const Approval& approval : approvals_) {
-    if (outcome.kind == Outcome::Kind::kRan && approval.declares == declares &&
-        approval.outputs == outcome.outputs) {
-      return set_status(approval.status, approval.message);
-    }
+void Contestant::judge(const Outcome& outcome) {
+  if (outcome.kind != Outcome::Kind::kRan) return accept(ask_judge(outcome), false);
+  const backends::BackendInfo& backend = worker_->info();
+  if (const Verdict* known = contest_.findings.find(backend, outcome.outputs)) {
+    return accept(*known, true);
   }
-  // In a worker of its own, since this one must keep its job and its peak memory.
-  std::optional<backends::WorkerClient> second;
-  const auto run_job = [&](const backends::Job& job) {
-    if (!second) second.emplace(command_, timeout_);
-    return second->run(job);
-  };
-  const reports::Result verdict = judge_.judge(outcome, parse_freedom(declares), run_job);
-  set_status(verdict.status, verdict.message);
-  if (is_out()) return;
-  approvals_.push_back({std::move(outcome.outputs), declares, verdict.status, verdict.message});
+  const Verdict verdict = ask_judge(outcome);
+  contest_.findings.add(backend, outcome.outputs, verdict);
+  accept(verdict, true);
 }
 
-void Contestant::set_status(reports::Status status, std::string message) {
-  result_.status = status;
-  result_.message = std::move(message);
-  if (is_out()) result_.repetitions.clear();
+Verdict Contestant::ask_judge(const Outcome& outcome) {
+  // In a worker of its own, since this one must keep its job and its peak memory.
+  std::optional<backends::WorkerClient> second;
+  bool is_repeatable = true;
+  const auto run_job = [&](const backends::Job& job) {
+    if (!second) second.emplace(command_, contest_.options.timeout);
+    Outcome shown = second->run(job);
+    is_repeatable &=
+        shown.kind != Outcome::Kind::kTimedOut && shown.kind != Outcome::Kind::kCrashed;
+    return shown;
+  };
+  const auto freedom = worker_ ? parse_freedom(worker_->info().declares) : reference::Freedom();
+  // Such a contest treats a failure and a doubt alike.
+  if (contest_.times_wrong_outputs && outcome.kind == Outcome::Kind::kRan &&
+      contest_.judge.cannot_pass({outcome.outputs, freedom, run_job})) {
+    return {Status::kInconclusive,
+            "its outputs change when its layers are shown, and their allowance is too wide to "
+            "tell; `assay run` searches for a wrong layer"};
+  }
+  const reports::Result result = contest_.judge.judge(outcome, freedom, run_job);
+  // The fixed rule also stands in when the reference runs out of time.
+  is_repeatable &= result.rule == "derived" || contest_.options.tolerance.has_value();
+  return {result.status, result.message, is_repeatable};
+}
+
+void Contestant::accept(const Verdict& verdict, bool has_run) {
+  const bool stays_in = has_run && contest_.times_wrong_outputs && verdict.status == Status::kFail;
+  is_out_ = verdict.status > Status::kInconclusive && !stays_in;
+  if (is_out_) result_.repetitions.clear();
+  if (verdict.status < result_.status) return;
+  result_.status = verdict.status;
+  result_.message = verdict.message;
 }
 
 }  // namespace assay::harness::bench

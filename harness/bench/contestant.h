@@ -1,8 +1,9 @@
 #pragma once
 
 #include <optional>
-#include <vector>
+#include <string>
 
+#include "harness/bench/findings.h"
 #include "harness/bench/sampling.h"
 #include "harness/run/roster.h"
 #include "harness/verdict/judge.h"
@@ -10,24 +11,24 @@
 
 namespace assay::harness::bench {
 
-/// Outputs that the judge has accepted. Equal ones need no second verdict, which for a large
-/// network takes longer than the timing.
-struct Approval {
-  std::vector<Tensor> outputs;
-  /// The freedom under which they were judged.
-  std::vector<std::string> declares;
-  reports::Status status;
-  std::string message;
+/// What the contestants on one case share.
+struct Contest {
+  const Case& test;
+  Judge& judge;
+  Findings& findings;
+  JudgeOptions options;
+  reports::speed::Clock clock;
+  /// Whether a backend stays in though its outputs are wrong.
+  bool times_wrong_outputs = false;
 };
 
 /// One backend on one case, in a worker of its own, so that the peak memory is that case's. Once
-/// anything goes wrong it is out: it loses its times, and its methods do nothing.
+/// anything goes wrong it is out, unless the contest spares it: it loses its times, and its methods
+/// do nothing.
 class Contestant {
  public:
-  /// The references must outlive it.
-  Contestant(const BackendSpec& spec, const Case& test, Judge& judge,
-             std::vector<Approval>& approvals, backends::Seconds timeout,
-             reports::speed::Clock clock);
+  /// `contest` must outlive it.
+  Contestant(const BackendSpec& spec, const Contest& contest);
 
   /// Compiles the case, runs it, and has the outputs judged.
   void start();
@@ -39,25 +40,24 @@ class Contestant {
   void check_again();
   void profile(int runs);
 
-  bool is_out() const { return result_.status > reports::Status::kInconclusive; }
+  bool is_out() const { return is_out_; }
   /// Without the names of the case and the backend.
   reports::speed::Benchmark& result() { return result_; }
 
  private:
   backends::Outcome run(backends::RunCount count);
   std::optional<reports::speed::Repetition> run_batch(int runs);
-  void judge(backends::Outcome outcome);
-  void set_status(reports::Status status, std::string message);
+  void judge(const backends::Outcome& outcome);
+  Verdict ask_judge(const backends::Outcome& outcome);
+  /// Keeps the worst verdict so far.
+  void accept(const Verdict& verdict, bool has_run);
 
-  const Case& test_;
-  Judge& judge_;
-  std::vector<Approval>& approvals_;
+  const Contest& contest_;
   std::string command_;
-  backends::Seconds timeout_;
-  reports::speed::Clock clock_;
   /// Absent for the reference.
   std::optional<backends::WorkerClient> worker_;
   reports::speed::Benchmark result_{.status = reports::Status::kPass};
+  bool is_out_ = false;
 };
 
 }  // namespace assay::harness::bench

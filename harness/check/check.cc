@@ -107,9 +107,7 @@ class FollowUp {
       target.replace_filename(fmt::format("{}-{}{}", target.stem().string(), backend.name,
                                           target.extension().string()));
     }
-    return save_reduction(reduce(named_.test, result, subject, options()), named_.name, subject,
-                          request_.settings, target) +
-           "\n";
+    return save_first_fault(named_, result, subject, request_.settings, target) + "\n";
   }
 
   const CheckRequest& request_;
@@ -121,6 +119,8 @@ class FollowUp {
 
 Checked check_model(CheckRequest request) {
   request.settings.judge.all_layers = true;
+  // The user asked for this model, whatever a backend's scope.
+  for (BackendSpec& spec : request.backends) spec.scope = Scope();
   const NamedCase named = make_case(request);
   const Suite suite{.name = "check",
                     .oracle = kReferenceOracle,

@@ -15,8 +15,19 @@ struct CheckFlags {
   bool no_fallback = false;
 };
 
+FileUses list_files(const CheckFlags& flags) {
+  FileUses uses = flags.contest.inputs();
+  uses.reads("the model", flags.request.model.graph);
+  for (const std::string& input : flags.request.input_files) {
+    uses.reads("the input", input);
+    uses.reads("the input", input.substr(input.find('=') + 1));
+  }
+  uses.writes("-o", flags.request.reduced);
+  return uses;
+}
+
 ExitStatus check(const CheckFlags& flags, const CLI::App& command) {
-  flags.report.check();
+  flags.report.check(list_files(flags));
   harness::CheckRequest request = flags.request;
   if (command.count("-o") > 0) harness::check_suite_writable(request.reduced);
   request.backends = flags.contest.backends();

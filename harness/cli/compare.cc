@@ -4,6 +4,7 @@
 #include "harness/cli/commands.h"
 #include "harness/cli/console.h"
 #include "harness/cli/report_flags.h"
+#include "harness/cli/shared_flags.h"
 #include "reports/render/changes.h"
 
 namespace assay::cli {
@@ -13,7 +14,8 @@ struct CompareFlags {
   std::filesystem::path before;
   std::filesystem::path after;
   double growth = 2;
-  std::size_t details = reports::TerminalOptions().most_details;
+  bool allows_vanished = false;
+  std::size_t details = reports::kDefaultDetails;
 };
 
 reports::Report read_run_to_compare(const std::filesystem::path& path) {
@@ -32,13 +34,15 @@ ExitStatus compare_runs(const CompareFlags& flags) {
   const reports::Report after = read_run_to_compare(flags.after);
   const reports::Changes changes = reports::find_changes(before, after, flags.growth);
   print(reports::render_changes(changes, flags.details));
-  return changes.has_regression() ? kFailures : kSuccess;
+  const bool lacks_results =
+      !after.complete || (!changes.vanished.empty() && !flags.allows_vanished);
+  return changes.has_regression() || lacks_results ? kFailures : kSuccess;
 }
 
 }  // namespace
 
 Action define_compare(CLI::App& command) {
-  command.description("List what changed between two runs; exit 1 if something newly fails");
+  command.description("List what changed between two runs; exit 1 if something got worse");
   command.footer("Example:\n  assay compare yesterday.json today.json");
   const auto flags = std::make_shared<CompareFlags>();
   command.add_option("OLD", flags->before, "The --json file of the earlier run")
@@ -48,7 +52,11 @@ Action define_compare(CLI::App& command) {
   command
       .add_option("--growth", flags->growth, "List errors that grew by more than this factor (2)")
       ->option_text("FACTOR");
-  add_details_flag(command, flags->details, "The most changes of each kind to list");
+  command.add_flag("--allow-vanished", flags->allows_vanished,
+                   "Do not fail for results that only the earlier run has");
+  command.add_option("--details", flags->details, "The most changes of each kind to list (40)")
+      ->check(at_least_zero())
+      ->option_text("N");
   return [flags] { return compare_runs(*flags); };
 }
 

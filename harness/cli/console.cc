@@ -6,18 +6,15 @@
 #include <cstring>
 
 #include "base/fail.h"
+#include "base/foreign_text.h"
 #include "base/text.h"
 #include "reports/render/text.h"
 
 namespace assay::cli {
-namespace {
-
-constexpr const char* kClearLine = "\r\x1b[K";
-
-}  // namespace
 
 void print(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+  const std::string safe = defuse_log_commands(text);
+  if (std::fwrite(safe.data(), 1, safe.size(), stdout) != safe.size() || std::fflush(stdout) != 0) {
     bad_input("cannot write to standard output: {}", std::strerror(errno));
   }
 }
@@ -26,7 +23,8 @@ void print_message(std::string_view kind, std::string_view message) {
   std::vector<std::string> lines;
   for (const std::string_view line : split(message, '\n'))
     lines.push_back(reports::printable(line));
-  std::fputs(fmt::format("assay: {}: {}\n", kind, fmt::join(lines, "\n  ")).c_str(), stderr);
+  const std::string text = fmt::format("assay: {}: {}\n", kind, fmt::join(lines, "\n  "));
+  std::fputs(defuse_log_commands(text).c_str(), stderr);
 }
 
 bool output_takes_color() {

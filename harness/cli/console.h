@@ -6,6 +6,8 @@
 
 namespace assay::cli {
 
+inline constexpr const char* kClearLine = "\r\x1b[K";
+
 /// Writes to standard output. Throws if that fails, as on a full disk.
 void print(std::string_view text);
 /// "assay: KIND: message" on standard error.

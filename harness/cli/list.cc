@@ -7,7 +7,7 @@ namespace assay::cli {
 
 Action define_list(CLI::App& command) {
   command.description("Print the SUITE/CASE name of each case");
-  command.footer("Example:\n  assay list --filter 'conv2d/*NCHW*'");
+  command.footer("Example:\n  assay list --filter 'conv2d/window=3x3*'");
   const auto flags = std::make_shared<SuiteFlags>();
   flags->add_to(command);
   return [flags] {

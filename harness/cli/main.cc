@@ -4,6 +4,8 @@
 #include "harness/cli/commands.h"
 #include "harness/cli/console.h"
 #include "harness/cli/shared_flags.h"
+#include "harness/cli/signals.h"
+#include "harness/cli/suggestions.h"
 
 namespace {
 
@@ -21,6 +23,15 @@ constexpr Subcommand kSubcommands[] = {
     {"fuzz", define_fuzz},   {"record", define_record}, {"extract", define_extract},
     {"ops", define_ops},
 };
+
+void parse(CLI::App& app, int argc, char** argv) {
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() != 0) reject_mistyped_words(app);
+    throw;
+  }
+}
 
 }  // namespace
 
@@ -46,8 +57,9 @@ int main(int argc, char** argv) {
         ->option_text("SIZE");
   }
 
+  survive_file_size_limit();
   try {
-    app.parse(argc, argv);
+    parse(app, argc, argv);
     assay::set_size_limit(size_limit);
     return actions.at(app.get_subcommands().front())();
   } catch (const CLI::ParseError& error) {

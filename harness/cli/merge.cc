@@ -18,9 +18,12 @@ Action define_merge(CLI::App& command) {
       ->option_text("...");
   flags->report.add_to(command);
   return [flags] {
+    FileUses uses;
+    for (const auto& path : flags->paths) uses.reads("the shard", path, "--json");
+    flags->report.check_overwrites(uses);
     std::vector<reports::NamedReport> shards;
     for (const auto& path : flags->paths) shards.emplace_back(path.string(), read_report(path));
-    return flags->report.publish(reports::merge_shards(std::move(shards)));
+    return flags->report.conclude(reports::merge_shards(std::move(shards)));
   };
 }
 

@@ -1,6 +1,7 @@
 #include "base/files.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/console.h"
+#include "harness/cli/file_uses.h"
 #include "harness/inspect/op_catalog.h"
 
 namespace assay::cli {
@@ -21,8 +22,12 @@ std::string format_ops(std::string_view format, const harness::OpUsages* usages)
 
 ExitStatus list_ops(const OpsFlags& flags) {
   const std::vector<harness::Suite> suites = harness::find_suites(flags.paths);
+  FileUses uses;
+  for (const harness::Suite& suite : suites) uses.reads("the suite", suite.path);
+  uses.writes("-o", flags.target);
+  uses.check();
   harness::OpUsages usages;
-  if (!flags.paths.empty()) usages = harness::count_op_usage(harness::select_cases(suites, "*"));
+  if (!flags.paths.empty()) usages = harness::count_op_usage(harness::select_cases(suites));
 
   const std::string text = format_ops(flags.format, flags.paths.empty() ? nullptr : &usages);
   if (flags.target.empty()) {

@@ -18,6 +18,18 @@ void write_and_announce(const harness::SuiteContents& suite, const std::filesyst
   print(fmt::format("Wrote {}\n", target.string()));
 }
 
+[[noreturn]] void ask_for_outputs(const std::filesystem::path& graph) {
+  constexpr std::size_t kMostListed = 20;
+  std::vector<std::string> candidates = harness::list_output_candidates(graph);
+  if (candidates.empty()) bad_input("--output is required for a GraphDef");
+  if (candidates.size() > kMostListed) {
+    candidates[kMostListed] = fmt::format("and {} more", candidates.size() - kMostListed);
+    candidates.resize(kMostListed + 1);
+  }
+  bad_input("--output is required for a GraphDef. The nodes that nothing reads are:\n{}",
+            fmt::join(candidates, "\n"));
+}
+
 }  // namespace
 
 Action define_record(CLI::App& command) {
@@ -57,12 +69,12 @@ Action define_record(CLI::App& command) {
   return [flags] {
     if (flags->request.outputs.empty() &&
         harness::format_of_file(flags->request.graph.string()) == Format::kGraphDef) {
-      bad_input("--output is required for a GraphDef");
+      ask_for_outputs(flags->request.graph);
     }
     harness::check_suite_writable(flags->target);
     flags->request.suite_name = harness::suite_name_for(flags->target);
     const harness::Recording recording = harness::record(flags->request);
-    if (!recording.warning.empty()) print_message("warning", recording.warning);
+    for (const std::string& warning : recording.warnings) print_message("warning", warning);
     write_and_announce(recording.suite, flags->target);
     return kSuccess;
   };
@@ -71,7 +83,7 @@ Action define_record(CLI::App& command) {
 Action define_extract(CLI::App& command) {
   command.description("Unpack one case, from any kind of suite, as a suite of its own");
   command.footer(
-      "Example:\n  assay extract testdata/softmax.zip --case '*shape=[2,17]*float32*' -o softmax");
+      "Example:\n  assay extract testdata/softmax.zip --case 'op=Softmax,shape=[3,7]' -o softmax");
   struct Flags {
     CaseFlags source;
     std::filesystem::path target;
@@ -80,6 +92,10 @@ Action define_extract(CLI::App& command) {
   flags->source.add_to(command);
   add_target_flag(command, flags->target);
   return [flags] {
+    FileUses uses;
+    uses.reads("the suite", flags->source.path);
+    uses.writes("-o", flags->target);
+    uses.check();
     write_and_announce(harness::extract(flags->source.select()), flags->target);
     return kSuccess;
   };

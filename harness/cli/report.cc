@@ -16,6 +16,9 @@ Action define_report(CLI::App& command) {
       ->option_text(" ");
   flags->report.add_to(command);
   return [flags] {
+    FileUses uses;
+    uses.reads("the results", flags->path, "--json");
+    flags->report.check_overwrites(uses);
     // The run has given its verdict already. This command fails only if it cannot render.
     return flags->report.publish(read_report(flags->path)) == kWrongCall ? kWrongCall : kSuccess;
   };

@@ -1,13 +1,15 @@
-#include <atomic>
-#include <csignal>
-#include <thread>
+#include <algorithm>
+#include <utility>
 
-#include "base/files.h"
+#include "base/resources.h"
+#include "base/text.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/console.h"
 #include "harness/cli/report_flags.h"
 #include "harness/cli/shared_flags.h"
+#include "harness/cli/signals.h"
 #include "harness/run/expectations.h"
+#include "harness/run/job_limit.h"
 #include "harness/run/runner.h"
 
 namespace assay::cli {
@@ -17,59 +19,72 @@ struct RunFlags {
   SuiteFlags suites;
   ContestFlags contest;
   ReportFlags report;
-  int jobs = static_cast<int>(std::max(std::thread::hardware_concurrency(), 1U));
+  int jobs = usable_cores();
   int repeat = 1;
   bool no_fallback = false;
   std::optional<std::string> shard;
   std::filesystem::path expect;
 };
 
-std::atomic<bool> interrupted = false;
-
-/// The first Ctrl-C or SIGTERM ends the run in good order; a second ends the process.
-void catch_interrupts() {
-  struct sigaction action {};
-  action.sa_handler = [](int) { interrupted = true; };
-  action.sa_flags = SA_RESTART | SA_RESETHAND;
-  sigaction(SIGINT, &action, nullptr);
-  sigaction(SIGTERM, &action, nullptr);
-}
-
-std::vector<harness::Expectation> read_expectations(const std::filesystem::path& path) {
-  if (path.empty()) return {};
-  const std::string file = read_file(path);
-  return with_context([&] { return path.string(); },
-                      [&] { return harness::parse_expectations(file); });
-}
-
-reports::Report run_with_progress(std::span<const harness::Selected> cases, reports::Shard shard,
-                                  const RunFlags& flags) {
+harness::RunSettings settings_of(const RunFlags& flags) {
   harness::RunSettings settings = flags.contest.settings();
   settings.repeat = flags.repeat;
   settings.allow_fallback = !flags.no_fallback;
+  return settings;
+}
+
+int fit_jobs(int jobs, std::span<const harness::BackendSpec> backends) {
+  const harness::JobLimit limit = harness::find_job_limit(backends);
+  if (jobs <= limit.jobs) return jobs;
+  print_message("warning", fmt::format("the limit on {} lowers --jobs from {} to {}",
+                                       limit.resource, jobs, limit.jobs));
+  return limit.jobs;
+}
+
+reports::Report run_with_progress(std::span<const harness::Selected> cases,
+                                  const reports::Shard& shard, const RunFlags& flags,
+                                  std::string& stop_reason) {
+  const std::vector<harness::BackendSpec> backends = flags.contest.backends();
+  const int jobs = fit_jobs(flags.jobs, backends);
   const ProgressBar bar;
-  catch_interrupts();
-  return harness::run_cases(cases, shard, flags.contest.backends(), settings, flags.jobs,
-                            [&](const harness::Progress& progress) {
-                              bar.show(progress);
-                              return !interrupted;
-                            });
+  bool has_started = false;
+  const auto observe = [&](const harness::Progress& progress) {
+    // While the workers start there is nothing to save, so a signal ends the process at once.
+    if (!std::exchange(has_started, true)) catch_interrupts();
+    bar.show(progress);
+    stop_reason = progress.stop_reason;
+    return !was_interrupted();
+  };
+  return harness::run_cases(cases, shard, backends, settings_of(flags), jobs, observe);
 }
 
 ExitStatus run_suites(const RunFlags& flags) {
-  const auto shard = flags.shard ? std::optional(harness::parse_shard(*flags.shard)) : std::nullopt;
-  flags.report.check();
-  const auto expectations = read_expectations(flags.expect);
+  auto shard = flags.shard ? std::optional(harness::parse_shard(*flags.shard)) : std::nullopt;
   const std::vector<harness::Suite> suites = flags.suites.find_suites();
+  FileUses uses = flags.contest.inputs(suites);
+  uses.reads("the expectations", flags.expect, "--write-expect");
+  flags.report.check(uses);
+  const Known known{read_expectations(flags.expect), harness::list_names(suites)};
   const auto cases = harness::select_cases(suites, flags.suites.filter);
+  if (shard) {
+    shard->cases = harness::digest_selection(cases);
+    shard->settings = trim(settings_of(flags).verdict_flags());
+  }
 
-  reports::Report report = run_with_progress(cases, shard.value_or(reports::Shard()), flags);
+  std::string stop_reason;
+  reports::Report report =
+      run_with_progress(cases, shard.value_or(reports::Shard()), flags, stop_reason);
   report.shard = shard;
-  const bool ran_everything = report.complete && !shard && flags.suites.filter == "*";
-  harness::apply_expectations(expectations, ran_everything, report);
-  const ExitStatus status = flags.report.publish(report);
-  if (!report.complete) std::_Exit(kInterrupted);
-  return status;
+  report.filtered = !flags.suites.filter.takes_all();
+  harness::apply_expectations(harness::parse_expectations(known.file.value_or("")), known.names,
+                              report);
+  for (const reports::Backend& backend : report.backends) warn_of_unknown_ops(backend.scope);
+  if (!report.complete) {
+    if (!stop_reason.empty()) print_message("error", stop_reason);
+    save_and_exit([&] { flags.report.publish(std::move(report), known); },
+                  stop_reason.empty() ? kInterrupted : kWrongCall);
+  }
+  return flags.report.conclude(std::move(report), known);
 }
 
 }  // namespace
@@ -78,12 +93,13 @@ Action define_run(CLI::App& command) {
   command.description("Run test suites on backends, and judge the results");
   command.footer(R"(Examples:
   assay run
-  assay run --filter 'conv2d/*padding=SAME*' --backend optimized
+  assay run --filter 'conv2d/window=3x3*' --backend optimized
   assay run --plugin mine.so --expect known.txt --html report.html
   assay run model.zip --worker 'board=ssh board ./assay-worker' --json results.json)");
   const auto flags = std::make_shared<RunFlags>();
   flags->suites.add_to(command);
   flags->contest.add_to(command);
+  flags->contest.add_scope_flag(command);
   command.add_option("--jobs", flags->jobs, "Cases at a time (one for each core)")
       ->check(above_zero())
       ->option_text("N");

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/fail.h"
+#include "base/files.h"
+#include "base/resources.h"
 #include "harness/cli/console.h"
 #include "harness/run/installation.h"
 
@@ -21,7 +24,7 @@ CLI::Validator finite_number(bool may_be_zero) {
 
 /// An option belongs to the delegate before it, so each flag is taken as it is met.
 void add_delegate_flags(CLI::App& command, std::vector<harness::DelegateFlags>& delegates) {
-  const auto add_delegate = [&](const std::string& path) { delegates.push_back({.path = path}); };
+  const auto add_delegate = [&](const std::string& text) { delegates.push_back({text}); };
   const auto add_option = [&](const std::string& option) {
     if (delegates.empty()) throw CLI::ValidationError("--delegate-option must follow a --delegate");
     delegates.back().options.push_back(option);
@@ -30,7 +33,7 @@ void add_delegate_flags(CLI::App& command, std::vector<harness::DelegateFlags>& 
       .add_option_function<std::string>("--delegate", add_delegate,
                                         "A backend that is an external delegate, run in LiteRT")
       ->trigger_on_parse()
-      ->option_text("FILE.so");
+      ->option_text("[NAME=]FILE.so");
   command
       .add_option_function<std::string>("--delegate-option", add_option,
                                         "For the delegate before it")
@@ -46,6 +49,8 @@ void add_converted_flag(CLI::App& command, bool& converted) {
 }  // namespace
 
 CLI::Validator above_zero() { return finite_number(false); }
+
+CLI::Validator at_least_zero() { return CLI::Range(0, std::numeric_limits<int>::max()); }
 
 void add_isa_flag(CLI::App& command, std::optional<optimized::Isa>& isa) {
   command
@@ -63,8 +68,13 @@ void SuiteFlags::add_to(CLI::App& command, bool needs_path) {
       ->required(needs_path)
       ->option_text("...");
   command
-      .add_option("--filter", filter,
-                  "Only the cases whose SUITE/CASE matches; * and ? are special")
+      .add_option("--filter", filter.includes,
+                  "Only the cases whose SUITE/CASE matches one; * and ? are special")
+      ->allow_extra_args(false)
+      ->option_text("GLOB");
+  command
+      .add_option("--exclude", filter.excludes, "None of the cases that match; it may repeat too")
+      ->allow_extra_args(false)
       ->option_text("GLOB");
   add_converted_flag(command, converted);
 }
@@ -102,11 +112,12 @@ void ContestFlags::add_to(CLI::App& command) {
       ->option_text("NAME=COMMAND");
   command.add_option("--plugin", backend_flags.plugins, "A backend in a shared library")
       ->allow_extra_args(false)
-      ->option_text("FILE.so");
+      ->option_text("[NAME=]FILE.so");
   add_delegate_flags(command, backend_flags.delegates);
   add_isa_flag(command, backend_flags.isa);
   command.add_option("--threads", threads, "Threads for each backend (1)")
       ->check(above_zero())
+      ->check(CLI::Range(1, kMaxThreads))
       ->option_text("N");
   command.add_option("--timeout", timeout_seconds, "For each case and backend (300)")
       ->check(above_zero())
@@ -125,6 +136,12 @@ void ContestFlags::add_to(CLI::App& command) {
       ->option_text("litert|micro");
 }
 
+void ContestFlags::add_scope_flag(CLI::App& command) {
+  command
+      .add_option("--scope", scope_file, "The ops and dtypes to keep to (what each backend says)")
+      ->option_text("FILE");
+}
+
 std::vector<harness::BackendSpec> ContestFlags::backends() const {
   std::vector<harness::BackendSpec> specs = harness::resolve_backends(backend_flags);
   const auto is_optimized = [](const auto& spec) {
@@ -133,13 +150,20 @@ std::vector<harness::BackendSpec> ContestFlags::backends() const {
   if (backend_flags.isa && std::ranges::none_of(specs, is_optimized)) {
     print_message("warning", "--isa applies only to --backend optimized; give a worker its own");
   }
+  if (!scope_file.empty()) {
+    const std::string file = read_file(scope_file);
+    const harness::Scope scope =
+        with_context([&] { return scope_file.string(); }, [&] { return harness::Scope(file); });
+    for (harness::BackendSpec& spec : specs) spec.scope = scope;
+  }
   return specs;
 }
 
 harness::RunSettings ContestFlags::settings() const {
   harness::RunSettings settings{.judge = {.timeout = backends::Seconds(timeout_seconds)},
                                 .threads = threads,
-                                .program = program};
+                                .program = program,
+                                .scope_file = scope_file};
   if (atol || rtol) {
     const harness::Tolerance defaults;
     settings.judge.tolerance = {atol.value_or(defaults.atol), rtol.value_or(defaults.rtol)};
@@ -149,6 +173,27 @@ harness::RunSettings ContestFlags::settings() const {
         exact == "micro" ? reference::ExactRuntime::kMicro : reference::ExactRuntime::kLiteRt;
   }
   return settings;
+}
+
+FileUses ContestFlags::inputs(std::span<const harness::Suite> suites) const {
+  FileUses uses;
+  for (const harness::Suite& suite : suites) uses.reads("the suite", suite.path);
+  for (const std::string& plugin : backend_flags.plugins) {
+    uses.reads("the plug-in", harness::NamedLibrary::parse(plugin).path);
+  }
+  for (const harness::DelegateFlags& delegate : backend_flags.delegates) {
+    uses.reads("the delegate", harness::NamedLibrary::parse(delegate.library).path);
+  }
+  uses.reads("the scope", scope_file);
+  return uses;
+}
+
+void warn_of_unknown_ops(const std::vector<std::string>& scope) {
+  if (scope.empty()) return;
+  const auto unknown = harness::Scope(fmt::to_string(fmt::join(scope, "\n"))).unknown_ops();
+  if (unknown.empty()) return;
+  print_message("warning", fmt::format("the scope names ops that Assay does not know: {}",
+                                       fmt::join(unknown, ", ")));
 }
 
 }  // namespace assay::cli

@@ -7,7 +7,7 @@ namespace assay::cli {
 
 Action define_show(CLI::App& command) {
   command.description("Print one case's graph, tensors and optimized plan");
-  command.footer("Example:\n  assay show testdata/softmax.zip --case '*shape=[2,17]*float32*'");
+  command.footer("Example:\n  assay show testdata/softmax.zip --case 'op=Softmax,shape=[3,7]'");
   const auto flags = std::make_shared<CaseFlags>();
   flags->add_to(command);
   const auto isa = std::make_shared<std::optional<optimized::Isa>>();

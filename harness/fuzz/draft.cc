@@ -5,6 +5,8 @@
 #include "graph/convert.h"
 #include "graph/float_format.h"
 #include "graph/prune.h"
+#include "harness/fuzz/acceptance.h"
+#include "harness/inspect/op_uses.h"
 #include "harness/minimize/trial.h"
 #include "reference_kernels/table/evaluate.h"
 
@@ -52,17 +54,31 @@ void check_output_shapes(const reference::BoundNode& node, const std::vector<Wir
     return inputs[i].source == Wire::Source::kComputed ? nullptr : &inputs[i].value;
   };
   for (const auto& shape : infer_shapes(reference::StaticOperands(node, shapes, value_of))) {
-    require(!shape || (shape->element_count() <= kMostElements && shape->rank() <= 5),
-            "it is too large");
+    require(!shape || shape->element_count() <= kMostElements, "it is too large");
     for (const Wire& input : inputs) {
       require(shape || input.source != Wire::Source::kComputed, "rounding may change its shape");
     }
   }
 }
 
+void check_in_scope(const Scope& scope, const Node& node, const std::vector<Wire>& inputs,
+                    const Wire& output) {
+  backends::ListedGraph graph;
+  const auto list = [&](const Wire& wire) {
+    return graph.add({.dtype = wire.dtype(),
+                      .shape = wire.shape(),
+                      .is_constant = wire.source == Wire::Source::kConstant});
+  };
+  backends::ListedNode listed{
+      .op = node.op, .attributes = node.attributes, .outputs = {list(output)}};
+  for (const Wire& input : inputs) listed.inputs.push_back(list(input));
+  require(!scope.find_outside(describe_use(graph, listed)), "it is out of scope");
+}
+
 }  // namespace
 
-Draft::Draft(Random& random) : random(random), has_special_values_(random.one_in(4)) {}
+Draft::Draft(Random& random, Scope scope)
+    : random(random), scope(std::move(scope)), has_special_values_(random.one_in(4)) {}
 
 Shape Draft::odd_shape(int rank) {
   Shape shape = fuzz::odd_shape(random, rank);
@@ -126,6 +142,7 @@ Wire Draft::peer_of(const Wire& x) {
 
 std::vector<Wire> Draft::add_all(std::string op, const std::vector<Wire>& inputs,
                                  Attributes attributes) {
+  require(scope.has_op(op), "it is out of scope");
   Node node{.name = fmt::format("{}_{}", op, nodes_.size()),
             .op = op,
             .attributes = std::move(attributes)};
@@ -150,6 +167,8 @@ std::vector<Wire> Draft::add_all(std::string op, const std::vector<Wire>& inputs
         {{bound.node.name, static_cast<int>(outputs.size())}, reference::as_tensor(value)});
   }
   require(!outputs.empty(), "it has no output");
+  check_tensorflow_accepts(bound, inputs, outputs[0]);
+  if (scope.is_limited()) check_in_scope(scope, bound.node, inputs, outputs[0]);
   nodes_.push_back(bound.node);
   results_.push_back(outputs[0]);
   return outputs;

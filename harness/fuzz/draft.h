@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "harness/fuzz/odd_shapes.h"
+#include "harness/run/scope.h"
 #include "harness/suites/case.h"
 
 namespace assay::harness::fuzz {
@@ -26,7 +27,7 @@ struct Wire {
 /// A random graph in the making. Each node is evaluated as it is added, so it is always valid.
 class Draft {
  public:
-  explicit Draft(Random& random);
+  explicit Draft(Random& random, Scope scope = {});
 
   std::int64_t odd_size() { return fuzz::odd_size(random); }
   /// Now and then it is empty.
@@ -43,8 +44,8 @@ class Draft {
   /// An earlier result or input that is like `x`, or else a new input.
   Wire peer_of(const Wire& x);
 
-  /// Gives the outputs. Throws if the node is not valid, is too large, or has a result that correct
-  /// backends may disagree on.
+  /// Gives the outputs. Throws if the node is not valid, is too large, is out of scope, or has a
+  /// result that correct backends may disagree on.
   std::vector<Wire> add_all(std::string op, const std::vector<Wire>& inputs,
                             Attributes attributes = {});
   Wire add(std::string op, const std::vector<Wire>& inputs, Attributes attributes = {}) {
@@ -59,6 +60,7 @@ class Draft {
   Case finish() &&;
 
   Random& random;
+  const Scope scope;
 
  private:
   Wire add_placeholder(Tensor value);

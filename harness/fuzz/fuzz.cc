@@ -1,8 +1,7 @@
 #include "harness/fuzz/fuzz.h"
 
+#include "base/fail.h"
 #include "base/files.h"
-#include "harness/fuzz/patterns.h"
-#include "harness/fuzz/tflite_draft.h"
 #include "harness/minimize/explain.h"
 #include "harness/record/recording.h"
 
@@ -11,60 +10,27 @@ namespace {
 
 using reports::Status;
 
-Wire first_input(Draft& draft) {
-  const DType dtype = draft.random.one_in(6) ? draft.random.pick((kNumbers | DType::kBool).list())
-                                             : DType::kFloat32;
-  return draft.input(dtype,
-                     draft.odd_shape(draft.random.pick({0, 1, 2, 2, 3, 3, 4, 4, 4, 4, 4, 5})));
-}
-
-Case draw_case(Random& random) {
-  Draft draft(random);
-  Wire x = first_input(draft);
-  for (std::int64_t left = random.between(1, 4); left > 0; --left) {
-    try {
-      const bool is_pattern = x.dtype() == DType::kFloat32 && !random.one_in(3);
-      const Wire y = is_pattern ? add_pattern(draft, x) : add_table_op(draft, x);
-      // A branch, so that x has two readers.
-      if (random.one_in(8)) {
-        draft.fetch(y);
-      } else {
-        x = y;
-      }
-    } catch (const Error&) {
-      continue;  // What it added is never fetched, unless by chance below.
+/// Those that the campaign asks for, the subject reads, and its scope has room for.
+std::vector<Format> choose_formats(const Campaign& campaign, const Subject& subject,
+                                   const CampaignObserver& observer) {
+  if (campaign.format) subject.check_reads(*campaign.format);
+  std::vector<Format> formats;
+  for (const Format format : kFormats) {
+    if (campaign.format.value_or(format) != format || !subject.reads(format)) continue;
+    if (can_draw(format, subject.scope)) {
+      formats.push_back(format);
+    } else {
+      observer.report(
+          fmt::format("No {} graph can be drawn within the scope.\n", to_string(format)));
     }
   }
-  draft.fetch(x);
-  if (random.one_in(5)) draft.fetch_any();
-  return std::move(draft).finish();
+  if (formats.empty()) bad_input("the scope of {} leaves nothing to fuzz", subject.name);
+  return formats;
 }
 
-Case draw_tflite_case(Random& random, const JudgeOptions& options) {
-  using enum DType;
-  TfLiteDraft draft(random,
-                    random.pick({kFloat32, kFloat32, kInt8, kInt8, kInt8, kInt8, kUInt8, kInt16}));
-  int x = draft.input(odd_shape(random, random.pick({1, 2, 3, 4, 4, 4, 4, 4})));
-  for (std::int64_t left = random.between(1, 5); left > 0; --left) {
-    try {
-      const int y = add_tflite_layer(draft, x);
-      if (random.one_in(8)) {
-        draft.fetch(y);
-      } else {
-        x = y;
-      }
-    } catch (const Error&) {
-      continue;
-    }
-  }
-  draft.fetch(x);
-  return std::move(draft).finish(options);
-}
-
-Format format_of_graph(const Campaign& campaign, const Subject& subject, std::int64_t index) {
-  if (campaign.format) return *campaign.format;
-  if (!subject.reads(Format::kTfLite)) return Format::kGraphDef;
-  return index % 4 == 3 || !subject.reads(Format::kGraphDef) ? Format::kTfLite : Format::kGraphDef;
+Format format_of_graph(std::span<const Format> formats, std::int64_t index) {
+  if (formats.size() == 1) return formats[0];
+  return index % 4 == 3 ? Format::kTfLite : Format::kGraphDef;
 }
 
 /// The folder is made only for a failure, so this tries the nearest one that exists.
@@ -79,19 +45,6 @@ bool blames_backend(Status status) {
 }
 
 }  // namespace
-
-Case random_case(std::uint64_t seed, std::int64_t index, Format format,
-                 const JudgeOptions& options) {
-  constexpr int kMostDrafts = 100;
-  Random random(seed, index);
-  for (int drafts = 1;; ++drafts) {
-    try {
-      return format == Format::kTfLite ? draw_tflite_case(random, options) : draw_case(random);
-    } catch (const Error&) {
-      if (drafts == kMostDrafts) throw;
-    }
-  }
-}
 
 Trial excusing_bad_oracle(Trial trial, const JudgeOptions& options) {
   return [trial = std::move(trial), options](const Case& test) {
@@ -118,43 +71,36 @@ std::string Findings::summary() const {
     total += count;
     parts.push_back(fmt::format("{} {}", count, to_string(status)));
   }
+  if (total == 0) return "0 graphs";
   return fmt::format("{} graphs: {}", total, fmt::join(parts, ", "));
 }
 
-Findings run_campaign(const Campaign& campaign, const Subject& subject, const RunSettings& settings,
-                      const std::function<void(std::string_view)>& report) {
-  if (campaign.format) subject.check_reads(*campaign.format);
+void run_campaign(const Campaign& campaign, const Subject& subject, const RunSettings& settings,
+                  const CampaignObserver& observer) {
+  const std::vector<Format> formats = choose_formats(campaign, subject, observer);
   Subject excused = subject;
   excused.trial = excusing_bad_oracle(subject.trial, settings.judge);
-  if (!campaign.suite_path.empty()) check_suite_writable(campaign.suite_path);
   check_failure_folder(campaign.failure_folder);
-  Findings findings;
-  SuiteContents suite{.oracle = kReferenceOracle};
   for (std::int64_t done = 0; done < campaign.count; ++done) {
     const std::int64_t index = campaign.first + done;
-    const Format format = format_of_graph(campaign, subject, index);
+    const Format format = format_of_graph(formats, index);
     const bool is_tflite = format == Format::kTfLite;
     const std::string name =
         fmt::format("seed={},graph={}{}", campaign.seed, index, is_tflite ? ",format=tflite" : "");
-    Case test = random_case(campaign.seed, index, format, settings.judge);
+    const Case test = random_case(campaign.seed, index, format, settings.judge, subject.scope);
     const reports::Result result = excused.trial(test);
-    ++findings.counts[result.status];
-    if (blames_backend(result.status)) {
-      const Reduction reduction = reduce(test, result, excused, settings.judge);
-      std::filesystem::create_directories(campaign.failure_folder);
-      const auto target =
-          campaign.failure_folder /
-          fmt::format("seed{}-graph{}{}.zip", campaign.seed, index, is_tflite ? "-tflite" : "");
-      report(fmt::format("{} on {}: {}\n{}\n", name, subject.name, to_string(result.status),
-                         save_reduction(reduction, name, subject, settings, target)));
-    }
-    if (!campaign.suite_path.empty()) suite.cases.push_back({name, {}, std::move(test)});
+    observer.judged({name, {}, test}, result.status);
+    if (!blames_backend(result.status)) continue;
+
+    std::filesystem::create_directories(campaign.failure_folder);
+    const auto target = campaign.failure_folder / fmt::format("seed{}-graph{}{}.zip", campaign.seed,
+                                                              index, is_tflite ? "-tflite" : "");
+    // Whole at first, in case the campaign is interrupted while it is reduced.
+    write_suite({suite_name_for(target), kReferenceOracle, {{name, {}, test}}}, target);
+    observer.report(
+        fmt::format("{} on {}: {}\n{}\n", name, subject.name, to_string(result.status),
+                    save_first_fault({name, {}, test}, result, excused, settings, target)));
   }
-  if (!campaign.suite_path.empty()) {
-    suite.name = suite_name_for(campaign.suite_path);
-    write_suite(suite, campaign.suite_path);
-  }
-  return findings;
 }
 
 }  // namespace assay::harness::fuzz

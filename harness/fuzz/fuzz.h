@@ -7,14 +7,11 @@
 #include <optional>
 #include <string>
 
+#include "harness/fuzz/random_case.h"
 #include "harness/minimize/trial.h"
+#include "harness/suites/native_writer.h"
 
 namespace assay::harness::fuzz {
-
-/// Graph number `index` of a seed, with the reference's outputs. It depends on nothing else but the
-/// op table.
-Case random_case(std::uint64_t seed, std::int64_t index, Format format = Format::kGraphDef,
-                 const JudgeOptions& options = {});
 
 /// A random graph's expected values are the reference's. Where they are outside their own
 /// allowance, a backend that differs from them is not shown to be wrong, so this trial is
@@ -29,8 +26,6 @@ struct Campaign {
   std::optional<Format> format;
   /// It is made when the first failure is found.
   std::filesystem::path failure_folder = "fuzz-failures";
-  /// If set, every graph is also written there, as one suite.
-  std::filesystem::path suite_path;
 };
 
 struct Findings {
@@ -42,8 +37,15 @@ struct Findings {
   std::map<reports::Status, std::int64_t> counts;
 };
 
-/// Judges the subject on each graph. It reduces and saves each failure, and tells `report` of it.
-Findings run_campaign(const Campaign& campaign, const Subject& subject, const RunSettings& settings,
-                      const std::function<void(std::string_view)>& report);
+struct CampaignObserver {
+  /// Gets each graph as soon as it is judged.
+  std::function<void(NamedCase, reports::Status)> judged;
+  /// Gets text for the user, such as that on a failure.
+  std::function<void(std::string_view)> report;
+};
+
+/// Judges the subject on graphs within its scope. It reduces and saves each failure.
+void run_campaign(const Campaign& campaign, const Subject& subject, const RunSettings& settings,
+                  const CampaignObserver& observer);
 
 }  // namespace assay::harness::fuzz

@@ -2,39 +2,13 @@
 
 #include "base/fail.h"
 #include "graph/convert.h"
+#include "harness/fuzz/pattern_parts.h"
 
 // Operands are drawn inside braces, where the order of evaluation is fixed, or a statement apart.
 namespace assay::harness::fuzz {
 namespace {
 
 using Ints = std::vector<std::int64_t>;
-
-/// `x` with its leading axes merged, or with axes of 1 put before them.
-Wire with_rank(Draft& d, const Wire& x, int rank) {
-  Shape shape = x.shape();
-  while (shape.rank() < rank) shape = shape.with_inserted(0, 1);
-  while (shape.rank() > rank) shape = shape.from(1).with(0, shape[0] * shape[1]);
-  return shape == x.shape() ? x : d.add("Reshape", {x, d.integers(shape)});
-}
-
-Wire commuted(Draft& d, const char* op, const Wire& a, const Wire& b) {
-  return d.random.one_in(3) ? d.add(op, {b, a}) : d.add(op, {a, b});
-}
-
-Shape shuffled_axes(Draft& d, int rank) {
-  Shape order;
-  for (int axis = 0; axis < rank; ++axis) {
-    order = order.with_inserted(static_cast<int>(d.random.between(0, axis)), axis);
-  }
-  return order;
-}
-
-/// A shape that broadcasts to `shape`.
-Shape narrowed(Draft& d, const Shape& shape) {
-  Shape narrow = shape.from(static_cast<int>(d.random.between(0, shape.rank())));
-  for (std::int64_t& size : narrow) size = d.random.one_in(3) ? 1 : size;
-  return narrow;
-}
 
 Wire gelu(Draft& d, const Wire& x) {
   Wire curve;
@@ -121,6 +95,13 @@ Wire maybe_padded_image(Draft& d, const Wire& x, const std::string& format) {
   return d.add("Pad", {image, d.constant(from_vector(DType::kInt32, {4, 2}, amounts))});
 }
 
+/// Now and then makes the window as long as the image along one axis.
+void maybe_span_image(Draft& d, const Shape& image, Ints& window) {
+  if (!d.random.one_in(10)) return;
+  const auto axis = static_cast<int>(d.random.between(0, 1));
+  window[axis] = image[axis];
+}
+
 Wire convolution(Draft& d, const Wire& x) {
   Random& random = d.random;
   const std::string format = random.one_in(8) ? "NCHW" : "NHWC";
@@ -129,7 +110,8 @@ Wire convolution(Draft& d, const Wire& x) {
   const bool is_depthwise = random.one_in(3);
 
   const std::int64_t side = random.pick({1, 1, 3, 3, 3, 5});
-  const Ints window = random.one_in(3) ? draw_integers(d, 2, 1, 4) : Ints{side, side};
+  Ints window = random.one_in(3) ? draw_integers(d, 2, 1, 4) : Ints{side, side};
+  maybe_span_image(d, image.shape().from(format == "NCHW" ? 2 : 1), window);
   Ints strides = draw_integers(d, 2, 1, random.pick({1, 2, 3}));
   if (is_depthwise || random.one_in(2)) strides[1] = strides[0];
   const bool is_dilated = strides == Ints{1, 1} && random.one_in(4);
@@ -164,7 +146,9 @@ Wire transposed_convolution(Draft& d, const Wire& x) {
 
 Wire pool(Draft& d, const Wire& x) {
   const Wire image = maybe_padded_image(d, x, "NHWC");
-  const Attributes attributes = {{"ksize", in_format("NHWC", draw_integers(d, 2, 1, 3), 1)},
+  Ints window = draw_integers(d, 2, 1, 3);
+  maybe_span_image(d, image.shape().from(1), window);
+  const Attributes attributes = {{"ksize", in_format("NHWC", window, 1)},
                                  {"strides", in_format("NHWC", draw_integers(d, 2, 1, 3), 1)},
                                  {"padding", d.random.pick({"SAME", "VALID"})}};
   return d.add(d.random.pick({"MaxPool", "AvgPool"}), {image}, attributes);
@@ -304,6 +288,8 @@ constexpr Wire (*kPatterns[])(Draft&, const Wire&) = {
     transposes,
     reduction,
     slice_and_join,
+    add_simplifiable,
+    add_simplifiable,
 };
 
 }  // namespace

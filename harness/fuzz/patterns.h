@@ -8,6 +8,9 @@ namespace assay::harness::fuzz {
 /// specially. Throws if the one that it drew does not fit.
 Wire add_pattern(Draft& draft, const Wire& x);
 
+/// The same, for one of the groups that converters simplify, or a look-alike that they must not.
+Wire add_simplifiable(Draft& draft, const Wire& x);
+
 /// Adds after `x` any op of the table that is free of state, with operands and attributes guessed
 /// from its signature. Throws if no guess fits.
 Wire add_table_op(Draft& draft, const Wire& x);

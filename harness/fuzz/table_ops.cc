@@ -1,5 +1,6 @@
 #include "base/fail.h"
 #include "graph/convert.h"
+#include "graph/quantized_dtypes.h"
 #include "harness/fuzz/patterns.h"
 #include "reference_kernels/table/op_table.h"
 
@@ -65,7 +66,7 @@ class NodeGuess {
 
   DType guess_dtype(const AttributeSpec& spec) {
     const DTypeSet allowed = (spec.allowed_dtypes.bits != 0 ? spec.allowed_dtypes : kAnyType) -
-                             (DType::kVariant | DType::kResource | DType::kString);
+                             (kQuantized | DType::kVariant | DType::kResource | DType::kString);
     require(allowed.bits != 0, "it takes no numbers");
     if (holds_indices(allowed) && !random_.one_in(4)) return DType::kInt32;
     const bool is_input = std::any_of(op_.inputs.begin(), op_.inputs.end(), [&](const auto& input) {
@@ -134,7 +135,10 @@ class NodeGuess {
 Wire add_table_op(Draft& draft, const Wire& x) {
   constexpr int kGuessesOnX = 12;
   constexpr int kGuesses = 40;
-  const OpSignature& op = *draft.random.pick(fuzzable_ops());
+  std::vector<const OpSignature*> ops = fuzzable_ops();
+  std::erase_if(ops, [&](const OpSignature* op) { return !draft.scope.has_op(op->name); });
+  require(!ops.empty(), "no op is in scope");
+  const OpSignature& op = *draft.random.pick(ops);
   for (int guess = 1;; ++guess) {
     try {
       const auto rank = static_cast<int>(draft.random.between(0, 5));

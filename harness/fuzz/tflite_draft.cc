@@ -8,6 +8,7 @@
 #include "formats/tflite/prune.h"
 #include "graph/convert.h"
 #include "harness/fuzz/odd_shapes.h"
+#include "harness/inspect/op_uses.h"
 #include "harness/minimize/trial.h"
 
 namespace assay::harness::fuzz {
@@ -194,13 +195,31 @@ Quantization TfLiteDraft::output_quantization(const Tensor& reals, const std::ve
 
 int TfLiteDraft::add(std::string op, const std::vector<int>& inputs, Attributes options,
                      const OutputScale& scale) {
+  require(scope_.has_op(op), "it is out of scope");
   tflite::Operator added{.op = std::move(op), .options = std::move(options), .inputs = inputs};
   const Tensor reals = run_in_float32(added);
   require(reals.size() > 0, "it is empty");
   const Quantization quantization = output_quantization(reals, inputs, scale);
   added.outputs = {add_tensor(added.op, quantized_as(dtype_, quantization, reals), quantization)};
+  if (scope_.is_limited()) check_in_scope(added);
   subgraph_.operators.push_back(added);
   return activations_.emplace_back(added.outputs[0]);
+}
+
+void TfLiteDraft::check_in_scope(const tflite::Operator& op) const {
+  backends::ListedGraph graph;
+  const auto list = [&](int index) {
+    if (index == tflite::kAbsent) return index;
+    const tflite::TensorDef& tensor = subgraph_.tensors[index];
+    return graph.add({.dtype = tensor.dtype,
+                      .shape = tensor.shape,
+                      .quantization = tensor.quantization,
+                      .is_constant = tensor.data.has_value()});
+  };
+  backends::ListedNode listed{
+      .op = op.op, .attributes = op.options, .outputs = {list(op.outputs[0])}, .operator_index = 0};
+  for (const int input : op.inputs) listed.inputs.push_back(list(input));
+  require(!scope_.find_outside(describe_use(graph, listed)), "it is out of scope");
 }
 
 void TfLiteDraft::fetch(int tensor) {

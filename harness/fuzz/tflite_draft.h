@@ -6,6 +6,7 @@
 
 #include "formats/tflite/file.h"
 #include "harness/record/random.h"
+#include "harness/run/scope.h"
 #include "harness/suites/case.h"
 #include "harness/verdict/options.h"
 
@@ -25,7 +26,8 @@ struct OutputScale {
 /// and the range to quantize it for.
 class TfLiteDraft {
  public:
-  TfLiteDraft(Random& random, DType dtype) : random(random), dtype_(dtype) {}
+  TfLiteDraft(Random& random, DType dtype, Scope scope = {})
+      : random(random), dtype_(dtype), scope_(std::move(scope)) {}
 
   DType dtype() const { return dtype_; }
   bool is_quantized() const { return dtype_ != DType::kFloat32; }
@@ -47,7 +49,8 @@ class TfLiteDraft {
   int bias(int input, int weights, std::int64_t channels);
   int integers(const Shape& shape, const Shape& values);
 
-  /// Gives the output. Throws, and adds no operator, if it is not valid or is too large.
+  /// Gives the output. Throws, and adds no operator, if it is not valid, is too large or is out of
+  /// scope.
   int add(std::string op, const std::vector<int>& inputs, Attributes options = {},
           const OutputScale& scale = {});
 
@@ -70,10 +73,12 @@ class TfLiteDraft {
                                            const OutputScale& scale);
   Tensor reals_of(int tensor) const;
   Tensor run_in_float32(tflite::Operator op) const;
+  void check_in_scope(const tflite::Operator& op) const;
   void drop_unneeded_operators();
   void add_float_ends();
 
   DType dtype_;
+  Scope scope_;
   tflite::Subgraph subgraph_;
   /// By tensor. Those of results may be a step from the reference's.
   std::vector<Tensor> values_;

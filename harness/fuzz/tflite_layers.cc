@@ -121,7 +121,8 @@ int extreme(TfLiteDraft& draft, int x) {
 }
 
 int pool(TfLiteDraft& draft, int x) {
-  const Shape size = filter_shape(draft.random, 1, images(draft, x)[3]);
+  Shape size = filter_shape(draft.random, 1, images(draft, x)[3]);
+  if (draft.random.one_in(8)) size = draft.shape(x);
   Attributes options = window(draft.random);
   options.set("filter_height", size[1]);
   options.set("filter_width", size[2]);

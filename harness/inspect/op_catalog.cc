@@ -6,6 +6,7 @@
 #include "formats/graphdef/op_list.h"
 #include "formats/tflite/builtin_node.h"
 #include "formats/tflite/import/import.h"
+#include "graph/quantized_dtypes.h"
 #include "optimized_kernels/runtime.h"
 #include "reference_kernels/interpreter/library_pruner.h"
 #include "reference_kernels/table/op_table.h"
@@ -21,8 +22,9 @@ struct DTypeGroup {
 
 /// Larger groups come first, so that a set takes the fewest words.
 constexpr DTypeGroup kDTypeGroups[] = {
-    {"any", kAnyType},   {"floats", kFloats},     {"integers", kIntegers},
-    {"signed", kSigned}, {"unsigned", kUnsigned}, {"complex", kComplexes},
+    {"any", kAnyType},         {"floats", kFloats},     {"integers", kIntegers},
+    {"signed", kSigned},       {"unsigned", kUnsigned}, {"complex", kComplexes},
+    {"quantized", kQuantized},
 };
 
 constexpr std::string_view kOpPage = R"(# Ops
@@ -45,7 +47,7 @@ TensorFlow's registry holds about 1,500 ops. A graph that needs one which is not
 |---|---|
 | Training: variables, optimizers, most gradients | `VarHandleOp`, `ResourceApplyAdam`, `Conv2DBackpropFilter` |
 | Datasets, queues, files and summaries | `MapDataset`, `FIFOQueueV2`, `RestoreV2`, `ScalarSummary` |
-| Quantized dtypes and their ops | `QuantizeV2`, `Dequantize`, `QuantizedConv2D` |
+| Arithmetic on quantized dtypes, and feeding or fetching one | `QuantizeV2`, `Requantize`, `QuantizedConv2D` |
 | Parsing, text, lookup tables and codecs | `ParseExampleV2`, `StringSplit`, `HashTableV2`, `DecodeJpeg` |
 | Sparse and ragged arithmetic | `SparseTensorDenseMatMul`, `RaggedGather` |
 | Matrix decompositions | `Cholesky`, `Svd`, `MatrixInverse` |
@@ -56,6 +58,8 @@ TensorFlow's registry holds about 1,500 ops. A graph that needs one which is not
 "Dtypes" are those of the op's main operand, in these groups:
 
 {}
+An op that moves elements of any dtype also moves quantized ones.
+
 "Optimized" says whether the optimized runtime does without the reference, at least for float32. It
 runs every other op too, by borrowing the reference.
 
@@ -64,7 +68,7 @@ runs every other op too, by borrowing the reference.
 {}
 ## In a `.tflite`
 
-These {} operators are [imported](tflite.md) as calls of the ops above. Any other is `unsupported`.
+These {} operators are [imported](formats.md#tflite-models) as calls of the ops above. Any other is `unsupported`.
 
 {})";
 

@@ -126,7 +126,7 @@ class NodeInUse {
 std::set<reports::OpUse> distinct_uses(const backends::Listing& listing, Format format) {
   std::set<reports::OpUse> uses;
   for (const ListedGraph& graph : listing) {
-    for (const ListedNode& node : graph.nodes) uses.insert(NodeInUse(graph, node).describe());
+    for (const ListedNode& node : graph.nodes) uses.insert(describe_use(graph, node));
     for (const ListedValue& value : graph.values) {
       if (value.is_constant && format == Format::kGraphDef) {
         uses.insert({"Const", to_string(value.dtype)});
@@ -140,6 +140,10 @@ std::set<reports::OpUse> distinct_uses(const backends::Listing& listing, Format 
 }
 
 }  // namespace
+
+reports::OpUse describe_use(const ListedGraph& graph, const ListedNode& node) {
+  return NodeInUse(graph, node).describe();
+}
 
 std::vector<reports::OpUse> list_op_uses(const Case& test) {
   if (test.expect_error) return {};

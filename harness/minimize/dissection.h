@@ -20,6 +20,7 @@ class Dissection {
   virtual const Selection& choices() const = 0;
   /// The position of the node of that name in the whole case, if it is a choice.
   virtual std::optional<int> find(std::string_view name) const = 0;
+  virtual std::string_view op_at(int position) const = 0;
   /// The node's name in a piece. Empty if it has no output to be named for.
   virtual std::string name_in_piece(int position) const = 0;
 

@@ -1,100 +1,123 @@
 #include "harness/minimize/explain.h"
 
-#include "base/text.h"
-#include "formats/tflite/builtin_node.h"
-#include "graph/convert.h"
-#include "harness/inspect/node_text.h"
+#include "harness/minimize/output_files.h"
+#include "harness/minimize/reduction_text.h"
+#include "harness/minimize/shrink.h"
 #include "harness/record/recording.h"
 #include "reports/render/text.h"
 
 namespace assay::harness {
 namespace {
 
-std::string describe_piece(const Case& piece) {
-  constexpr std::size_t kMostNodesShown = 40;
-  std::vector<std::string> lines;
-  for (std::size_t i = 0; i < piece.job.feeds.size(); ++i) {
-    lines.push_back(
-        fmt::format("{} = input {}", piece.job.feeds[i], summarize(piece.job.inputs[i], 4)));
-  }
-  for (const Node& node : piece.graph.nodes) {
-    // Each tensor of a piece has a name, so these are what the import adds to pass state along.
-    const bool is_state = piece.job.model.format == Format::kTfLite && node.name.starts_with('#') &&
-                          !tflite::is_builtin(node);
-    if (is_placeholder(node) || is_state) continue;
-    const auto* value = std::get_if<Tensor>(node.attributes.find("value"));
-    lines.push_back(value ? fmt::format("{} = {}", node.name, summarize(*value, 4))
-                          : format_node(node));
-  }
-  if (lines.size() > kMostNodesShown) {
-    lines[kMostNodesShown] = fmt::format("and {} more", lines.size() - kMostNodesShown);
-    lines.resize(kMostNodesShown + 1);
-  }
-  std::string text;
-  for (const std::string& line : lines) text += fmt::format("  {}\n", reports::printable(line));
-  return text;
+/// A case that is kept whole keeps its own outputs.
+std::string oracle_of(const Reduction& reduction) {
+  return reduction.why_whole.empty() ? kReferenceOracle : "";
 }
 
-std::string describe_failure(const reports::Result& result) {
-  std::string text = fmt::format("Its result is {}:\n", to_string(result.status));
-  for (const std::string_view line : split(result.message, '\n')) {
-    text += fmt::format("  {}\n", reports::printable(line));
+class Explainer {
+ public:
+  Explainer(const Subject& subject, const RunSettings& settings, const ExplainRequest& request,
+            const ExplainObserver& observer)
+      : subject_(subject),
+        settings_(settings),
+        request_(request),
+        observer_(observer),
+        faults_{suite_name_for(request.target)} {}
+
+  void run(const NamedCase& failed, const reports::Result& failure) {
+    observer_.begins("looking for the first wrong node");
+    reduce_each(failed.test, failure, subject_, settings_.judge,
+                [&](Reduction fault) { return take(std::move(fault), failed.name); });
+    if (!is_zip()) write_suite(faults_, request_.target);
+    observer_.report(tell_how_to_run(request_.target, subject_, settings_));
   }
-  for (const reports::OutputResult& output : result.outputs) {
-    if (output.worst_elements.empty()) continue;
-    const reports::ElementResult& worst = output.worst_elements[0];
-    const std::string line = fmt::format("{}[{}] is {}, but should be {}", output.name,
-                                         fmt::join(worst.index, ","), worst.actual, worst.expected);
-    text += fmt::format("  {}{}\n", reports::printable(line),
-                        worst.allowance ? fmt::format(" +/- {:.2g}", *worst.allowance) : "");
+
+ private:
+  bool is_zip() const { return request_.target.extension() == ".zip"; }
+
+  bool take(Reduction fault, const std::string& name) {
+    const auto number = std::ssize(faults_.cases) + 1;
+    observer_.begins(fmt::format("shrinking the shapes of fault {}", number));
+    shrink_shapes(fault, subject_, settings_.judge);
+    if (number == 1) faults_.oracle = oracle_of(fault);
+    faults_.cases.push_back(
+        {number == 1 ? name : fmt::format("{},fault={}", name, number), {}, fault.piece});
+    // A zip can be replaced, so an interrupt loses no fault that was reported.
+    if (is_zip()) write_suite(faults_, request_.target);
+    observer_.report(describe_reduction(fault, number == 1 ? "first" : "next") + "\n");
+    if (!request_.output_folder.empty()) {
+      save_outputs(fault.piece, fault.actual,
+                   request_.output_folder / fmt::format("fault{}", number));
+    }
+    if (number >= request_.most_faults) {
+      observer_.report(fmt::format("There may be more: the search ends at --faults {}.\n", number));
+      return false;
+    }
+    observer_.begins("looking for another wrong node");
+    return true;
   }
-  return text;
+
+  const Subject& subject_;
+  const RunSettings& settings_;
+  const ExplainRequest& request_;
+  const ExplainObserver& observer_;
+  SuiteContents faults_;
+};
+
+/// One of the sets of inputs of a case, with what came of it.
+struct JudgedExample {
+  NamedCase example;
+  reports::Result result;
+  std::vector<Tensor> actual;
+};
+
+JudgedExample find_worst_example(const Selected& selected, const Subject& subject) {
+  std::optional<JudgedExample> worst;
+  for (NamedCase& example : extract(selected).cases) {
+    reports::Result result = with_context([&] { return describe(selected); },
+                                          [&] { return subject.trial(example.test); });
+    if (result.status == reports::Status::kError)
+      bad_input("{}: {}", describe(selected), result.message);
+    if (worst && result.status <= worst->result.status) continue;
+    worst = {std::move(example), std::move(result), subject.last_outputs()};
+    if (is_reducible(worst->result.status)) break;
+  }
+  if (!worst) bad_input("{}: it has no inputs to run", describe(selected));
+  return std::move(*worst);
 }
 
 }  // namespace
 
-std::string save_reduction(const Reduction& reduction, const std::string& case_name,
-                           const Subject& subject, const RunSettings& settings,
-                           const std::filesystem::path& target) {
-  const Case& piece = reduction.piece;
-  const bool is_cut = reduction.why_whole.empty();
-  write_suite({suite_name_for(target), is_cut ? kReferenceOracle : "", {{case_name, {}, piece}}},
-              target);
+bool explain(const Selected& selected, Subject subject, const RunSettings& settings,
+             const ExplainRequest& request, const ExplainObserver& observer) {
+  subject.check_reads(selected.entry->format);
+  subject.trial = [&observer, trial = subject.trial](const Case& test) {
+    observer.tries();
+    return trial(test);
+  };
+  observer.begins("judging the whole case");
+  const auto [example, result, actual] = find_worst_example(selected, subject);
+  if (!request.output_folder.empty()) save_outputs(example.test, actual, request.output_folder);
 
-  std::string text;
-  if (is_cut) {
-    const std::size_t size = working_nodes(piece).size();
-    text = fmt::format(
-        "The first wrong node is {}.\nThe smallest piece that still fails has {} node{}:\n{}",
-        reports::printable(describe(*piece.graph.find(reduction.first_wrong_node))), size,
-        size == 1 ? "" : "s", describe_piece(piece));
-  } else {
-    text =
-        fmt::format("The case is kept whole, since {}.\n", reports::printable(reduction.why_whole));
+  const std::string verdict = reports::printable(
+      fmt::format("{} on {}: {}", selected.full_name(), subject.name, to_string(result.status)));
+  if (!is_reducible(result.status)) {
+    observer.report(verdict + ", so there is nothing to explain\n");
+    if (result.status != reports::Status::kPass) observer.report(describe_failure(result));
+    return false;
   }
-  return fmt::format("{}{}Run it with:\n  {} run {} {}{}\n", text,
-                     describe_failure(reduction.result), reports::shell_word(settings.program),
-                     reports::shell_word(target.string()), subject.flag, settings.flags());
+  observer.report(verdict + "\n");
+  Explainer(subject, settings, request, observer).run(example, result);
+  return true;
 }
 
-Explanation explain(const Selected& selected, const Subject& subject, const RunSettings& settings,
-                    const std::filesystem::path& target) {
-  const std::string name = reports::printable(selected.full_name());
-  subject.check_reads(selected.entry->format);
-  reports::Status worst = reports::Status::kPass;
-  for (const NamedCase& example : extract(selected).cases) {
-    const reports::Result result = with_context([&] { return describe(selected); },
-                                                [&] { return subject.trial(example.test); });
-    if (result.status == reports::Status::kError)
-      bad_input("{}: {}", describe(selected), result.message);
-    worst = std::max(worst, result.status);
-    if (!is_reducible(result.status)) continue;
-    const Reduction reduction = reduce(example.test, result, subject, settings.judge);
-    return {true, fmt::format("{} on {}: {}\n{}", name, subject.name, to_string(result.status),
-                              save_reduction(reduction, example.name, subject, settings, target))};
-  }
-  return {false, fmt::format("{} on {}: {}, so there is nothing to explain\n", name, subject.name,
-                             to_string(worst))};
+std::string save_first_fault(const NamedCase& failed, const reports::Result& failure,
+                             const Subject& subject, const RunSettings& settings,
+                             const std::filesystem::path& target) {
+  Reduction fault = reduce(failed.test, failure, subject, settings.judge);
+  shrink_shapes(fault, subject, settings.judge);
+  write_suite({suite_name_for(target), oracle_of(fault), {{failed.name, {}, fault.piece}}}, target);
+  return describe_reduction(fault, "first") + tell_how_to_run(target, subject, settings);
 }
 
 }  // namespace assay::harness

@@ -71,7 +71,8 @@ void GraphDissection::record_values(const std::vector<bool>& is_outermost) {
     if (position == positions.end()) return;
     runs_once_[position->second] = true;
     for (std::size_t i = 0; i < outputs.size(); ++i) {
-      if (const auto* tensor = std::get_if<Tensor>(&outputs[i])) {
+      const auto* tensor = std::get_if<Tensor>(&outputs[i]);
+      if (tensor != nullptr && kAnyType.has(tensor->dtype())) {
         edges_[statement.first_output_slot + i].value = *tensor;
       }
     }

@@ -21,6 +21,7 @@ class GraphDissection : public Dissection {
   /// All but constants and those inside loops.
   const Selection& choices() const override { return choices_; }
   std::optional<int> find(std::string_view name) const override;
+  std::string_view op_at(int position) const override { return node(position).op; }
   std::string name_in_piece(int position) const override { return node(position).name; }
   void prefer(const TensorValues& values) override;
   std::optional<Case> cut(const Selection& selection) const override;

@@ -15,51 +15,84 @@ bool fail_alike(const reports::Result& a, const reports::Result& b) {
   return a.status == b.status && a.time_ns.has_value() == b.time_ns.has_value();
 }
 
-/// Each step keeps `best_` a selection that was seen to fail.
+/// Searches a case that fails for a small piece of it. Each step keeps `best_` a selection that was
+/// seen to fail.
 class PieceSearch {
  public:
-  PieceSearch(const Case& whole, Dissection& dissection, const Subject& subject,
-              Reduction& reduction)
-      : whole_(whole), dissection_(dissection), subject_(subject), reduction_(reduction) {}
+  PieceSearch(const Case& whole, const reports::Result& failure, Dissection& dissection,
+              const Subject& subject)
+      : whole_(whole),
+        dissection_(dissection),
+        subject_(subject),
+        reduction_{.piece = whole, .result = failure, .actual = subject.last_outputs()} {}
 
-  void run() {
-    if (!try_wrong_layer() && !try_selection(dissection_.choices())) {
+  /// `nodes` are those of the whole. The ones that turn out to be wrong are taken from them.
+  Reduction run(Selection& nodes, bool looks_for_alike) {
+    if (!try_wrong_layer(nodes) && !try_windows(nodes) && !try_selection(nodes)) {
       reduction_.why_whole = "the failure goes away when the graph is pruned and written again";
-      return;
+      return std::move(reduction_);
     }
     drop_tail();
     drop_head();
     drop_runs();
+    int wrong = best_.back();
     for (const int position : best_) {
-      std::string name = dissection_.name_in_piece(position);
-      if (!name.empty()) reduction_.first_wrong_node = std::move(name);
+      if (!dissection_.name_in_piece(position).empty()) wrong = position;
     }
+    reduction_.first_wrong_node = dissection_.name_in_piece(wrong);
+    std::erase(nodes, wrong);
+    if (looks_for_alike && reduction_.result.status != reports::Status::kTimeout) {
+      take_wrong_alike(dissection_.op_at(wrong), nodes);
+    }
+    return std::move(reduction_);
   }
 
  private:
+  /// One faulty kernel spoils many nodes of a network, and they are one fault.
+  void take_wrong_alike(std::string_view op, Selection& nodes) {
+    Selection others;
+    for (const int position : nodes) {
+      const std::optional<Case> alone =
+          dissection_.op_at(position) == op ? dissection_.cut({position}) : std::nullopt;
+      if (alone && fail_alike(subject_.trial(*alone), reduction_.result)) {
+        reduction_.wrong_alike.push_back(dissection_.name_in_piece(position));
+      } else {
+        others.push_back(position);
+      }
+    }
+    nodes = std::move(others);
+  }
+
   /// Starts from the layer that the judge blames, if there is one. The earlier layers' rounding may
   /// be what brings out its fault, and so may being fused with them.
-  bool try_wrong_layer() {
+  bool try_wrong_layer(const Selection& nodes) {
     const std::optional<int> layer = dissection_.find(reduction_.result.first_wrong_layer);
-    if (!layer) return false;
+    if (!layer || !std::ranges::binary_search(nodes, *layer)) return false;
     if (try_selection({*layer})) return true;
     if (subject_.show_tensors) {
       dissection_.prefer(subject_.show_tensors(whole_));
       tried_.clear();
       if (try_selection({*layer})) return true;
     }
-    const Selection& all = dissection_.choices();
-    return try_selection({all.begin(), std::ranges::upper_bound(all, *layer)});
+    return try_selection({nodes.begin(), std::ranges::upper_bound(nodes, *layer)});
+  }
+
+  /// A piece fails only after every perturbed run, which takes long if it is large. So short ones
+  /// go first. They overlap, to keep fused groups whole.
+  bool try_windows(const Selection& nodes) {
+    constexpr std::ptrdiff_t kLength = 32;
+    const std::ptrdiff_t count = std::ssize(nodes);
+    for (std::ptrdiff_t start = 0; start + kLength / 2 < count; start += kLength / 2) {
+      const auto end = nodes.begin() + std::min(start + kLength, count);
+      if (try_selection({nodes.begin() + start, end})) return true;
+    }
+    return false;
   }
 
   bool try_selection(Selection selection) {
     if (!tried_.insert(selection).second) return false;
     std::optional<Case> piece = dissection_.cut(selection);
-    if (!piece) return false;
-    reports::Result result = subject_.trial(*piece);
-    if (!fail_alike(result, reduction_.result)) return false;
-    reduction_.piece = std::move(*piece);
-    reduction_.result = std::move(result);
+    if (!piece || !reduction_.try_piece(std::move(*piece), subject_)) return false;
     best_ = std::move(selection);
     return true;
   }
@@ -96,12 +129,59 @@ class PieceSearch {
   const Case& whole_;
   Dissection& dissection_;
   const Subject& subject_;
-  Reduction& reduction_;
+  Reduction reduction_;
   Selection best_;
   std::set<Selection> tried_;
 };
 
+std::unique_ptr<Dissection> dissect(const Case& test, const JudgeOptions& options) {
+  if (test.job.model.format == Format::kTfLite) {
+    return std::make_unique<TfLiteDissection>(test, options);
+  }
+  return std::make_unique<GraphDissection>(test, options.timeout);
+}
+
+/// A refusal that only the cuts bring about is no fault of the case.
+bool is_further_fault(reports::Status status, reports::Status first) {
+  return is_reducible(status) && (status != reports::Status::kUnsupported || status == first);
+}
+
+void search_case(const Case& test, const reports::Result& failure, const Subject& subject,
+                 const JudgeOptions& options, bool looks_for_alike,
+                 const std::function<bool(Reduction)>& take) {
+  std::unique_ptr<Dissection> dissection;
+  try {
+    dissection = dissect(test, options);
+  } catch (const Error& error) {
+    take({.piece = test,
+          .result = failure,
+          .actual = subject.last_outputs(),
+          .why_whole = fmt::format("the reference cannot run it: {}", error.what())});
+    return;
+  }
+  Selection nodes = dissection->choices();
+  Reduction fault = PieceSearch(test, failure, *dissection, subject).run(nodes, looks_for_alike);
+  const bool has_rest = fault.why_whole.empty() && !test.expect_error;
+  while (take(std::move(fault)) && has_rest) {
+    const std::optional<Case> rest = dissection->cut(nodes);
+    if (!rest) return;
+    const reports::Result result = subject.trial(*rest);
+    if (!is_further_fault(result.status, failure.status)) return;
+    fault = PieceSearch(*rest, result, *dissection, subject).run(nodes, looks_for_alike);
+    if (!fault.why_whole.empty()) return;
+  }
+}
+
 }  // namespace
+
+bool Reduction::try_piece(Case candidate, const Subject& subject) {
+  reports::Result outcome = subject.trial(candidate);
+  if (!fail_alike(outcome, result)) return false;
+  piece = std::move(candidate);
+  result = std::move(outcome);
+  actual = subject.last_outputs();
+  return true;
+}
 
 bool is_reducible(reports::Status status) {
   using enum reports::Status;
@@ -110,20 +190,17 @@ bool is_reducible(reports::Status status) {
 
 Reduction reduce(const Case& test, const reports::Result& failure, const Subject& subject,
                  const JudgeOptions& options) {
-  Reduction reduction{.piece = test, .result = failure};
-  std::unique_ptr<Dissection> dissection;
-  try {
-    if (test.job.model.format == Format::kTfLite) {
-      dissection = std::make_unique<TfLiteDissection>(test, options);
-    } else {
-      dissection = std::make_unique<GraphDissection>(test, options.timeout);
-    }
-  } catch (const Error& error) {
-    reduction.why_whole = fmt::format("the reference cannot run it: {}", error.what());
-    return reduction;
-  }
-  PieceSearch(test, *dissection, subject, reduction).run();
-  return reduction;
+  Reduction first;
+  search_case(test, failure, subject, options, /*looks_for_alike=*/false, [&](Reduction fault) {
+    first = std::move(fault);
+    return false;
+  });
+  return first;
+}
+
+void reduce_each(const Case& test, const reports::Result& failure, const Subject& subject,
+                 const JudgeOptions& options, const std::function<bool(Reduction)>& take) {
+  search_case(test, failure, subject, options, /*looks_for_alike=*/true, take);
 }
 
 std::vector<const Node*> working_nodes(const Case& test) {

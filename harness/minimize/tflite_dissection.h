@@ -19,6 +19,7 @@ class TfLiteDissection : public Dissection {
 
   const Selection& choices() const override { return choices_; }
   std::optional<int> find(std::string_view name) const override;
+  std::string_view op_at(int position) const override { return main().operators[position].op; }
   std::string name_in_piece(int position) const override;
   void prefer(const TensorValues& values) override;
   std::optional<Case> cut(const Selection& selection) const override;

@@ -27,15 +27,19 @@ void Subject::check_reads(Format format) const {
 
 Subject make_subject(const JobRunner& run_job, const reference::Freedom& freedom,
                      const JudgeOptions& options) {
+  const auto last = std::make_shared<backends::Outcome>();
   const auto trial = [=](const Case& test) {
-    return Judge(test, options).judge(run_job(test.job), freedom, run_job);
+    Judge judge(test, options);
+    *last = run_job(test.job);
+    return judge.judge(*last, freedom, run_job);
   };
   const auto show_tensors = [=](const Case& test) {
     Judge judge(test, options);
     judge.judge(run_job(test.job), freedom, run_job);
     return judge.backend_tensors();
   };
-  return {.trial = trial, .show_tensors = show_tensors};
+  return {
+      .trial = trial, .show_tensors = show_tensors, .last_outputs = [=] { return last->outputs; }};
 }
 
 Subject start_subject(std::vector<BackendSpec> specs, const RunSettings& settings) {
@@ -53,6 +57,7 @@ Subject start_subject(std::vector<BackendSpec> specs, const RunSettings& setting
   subject.name = backend.name;
   subject.flag = roster->spec(0).flag;
   subject.formats = roster->spec(0).formats;
+  subject.scope = roster->spec(0).scope.value_or(Scope());
   return subject;
 }
 

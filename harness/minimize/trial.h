@@ -22,7 +22,10 @@ struct Subject {
   Trial trial;
   /// For a case that fails at a `first_wrong_layer`: the backend's own tensors. It may be null.
   std::function<TensorValues(const Case&)> show_tensors;
+  /// What the backend gave in the last trial.
+  std::function<std::vector<Tensor>()> last_outputs = [] { return std::vector<Tensor>(); };
   std::vector<Format> formats{std::begin(kFormats), std::end(kFormats)};
+  Scope scope;
 };
 
 /// It has no name or flag yet.

@@ -38,6 +38,18 @@ Tensor zero_range(const Tensor& x, int axis, std::int64_t first, std::int64_t la
   return result;
 }
 
+Tensor stale(const Tensor& x, int axis, std::int64_t tile) {
+  if (axis < 0) axis += x.rank();
+  if (axis < 0 || axis >= x.rank() || x.shape()[axis] <= tile) return x;
+  Tensor sources(DType::kInt64, {x.shape()[axis]});
+  std::int64_t i = 0;
+  for (std::int64_t& source : sources.data<std::int64_t>()) {
+    source = i > 0 && i % tile == 0 ? i - 1 : i;
+    ++i;
+  }
+  return op("GatherV2", {x, sources, Tensor::scalar(axis)});
+}
+
 Tensor flip(const Tensor& x, int first, int last) {
   return remap(x, [&](Index i) {
     for (int axis = first; axis < last; ++axis) i[axis] = x.shape()[axis] - 1 - i[axis];

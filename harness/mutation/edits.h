@@ -21,6 +21,10 @@ Tensor remap(const Tensor& x, const std::function<Index(const Index&)>& source);
 /// Zeroes the positions [first, last) of an axis.
 Tensor zero_range(const Tensor& x, int axis, std::int64_t first, std::int64_t last);
 
+/// Positions `tile`, 2·`tile` and so on of an axis repeat the one before. A negative axis counts
+/// from the end, and one that `x` lacks changes nothing.
+Tensor stale(const Tensor& x, int axis, std::int64_t tile);
+
 /// Reverses the axes [first, last).
 Tensor flip(const Tensor& x, int first, int last);
 

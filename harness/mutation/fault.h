@@ -15,6 +15,8 @@ struct Fault {
   /// It strikes the nodes whose first input has one of these.
   DTypeSet dtypes;
   void (*inject)(Site&);
+  /// If set, it changes only tensors that have a longer axis than this.
+  std::int64_t tile = 0;
 };
 
 using Faults = std::span<const Fault>;
@@ -28,5 +30,7 @@ Faults function_faults();
 Faults number_faults();
 Faults movement_faults();
 Faults selection_faults();
+/// A stale row, column, channel or term at the edges of tiles of 32, 64, 128 and 256.
+Faults tile_faults();
 
 }  // namespace assay::mutation

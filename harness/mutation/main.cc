@@ -56,6 +56,7 @@ std::vector<std::string> find_shortfalls(const Survey& survey) {
   const auto add_each = [&](const std::vector<std::string>& cases, std::string_view what) {
     for (const std::string& name : cases) shortfalls.push_back(fmt::format("{}: {}", what, name));
   };
+  add_each(survey.tiles.find_survivors(), "survived");
   for (const FaultRecord& record : survey.faults) {
     for (const auto& [op, mutant] : record.mutants) {
       if (mutant.rejections.assay > 0) continue;
@@ -63,6 +64,7 @@ std::vector<std::string> find_shortfalls(const Survey& survey) {
                                        mutant.rejections.runs, record.fault->name));
     }
   }
+  add_each(survey.networks.shortfalls(), "in a network");
   add_each(survey.zeros_not_failed, "zeros do not fail");
   for (const HonestRecord* honest : {&survey.reference, &survey.optimized}) {
     add_each(honest->failed, fmt::format("{} does not pass", honest->name));
@@ -77,7 +79,9 @@ std::vector<std::string> find_shortfalls(const Survey& survey) {
 int check(const std::vector<std::filesystem::path>& paths) {
   const Survey survey = take_survey(harness::find_suites(paths));
   print_survey(survey);
+  survey.networks.print();
   survey.quantized.print();
+  survey.tiles.print();
   std::fflush(stdout);
   const std::vector<std::string> shortfalls = find_shortfalls(survey);
   for (const std::string& shortfall : shortfalls) fmt::print(stderr, "{}\n", shortfall);

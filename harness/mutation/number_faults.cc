@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "graph/convert.h"
+#include "graph/quantized_dtypes.h"
 #include "harness/mutation/edits.h"
 #include "harness/mutation/fault.h"
 
@@ -70,6 +71,13 @@ constexpr Fault kNumberFaults[] = {
     {"fake quantization ignores `narrow_range`",
      "FakeQuantWithMinMaxArgs FakeQuantWithMinMaxVars FakeQuantWithMinMaxVarsPerChannel", kFloat32,
      [](Site& s) { s.set("narrow_range", false); }},
+    {"dequantization ignores `narrow_range`", "Dequantize", kQuantized,
+     [](Site& s) { s.set("narrow_range", false); }},
+    {"`MIN_FIRST` does not round its minimum", "Dequantize", kQuantized,
+     [](Site& s) {
+       if (s.attribute<std::string>("mode") == "MIN_FIRST")
+         s.set("mode", std::string("MIN_COMBINED"));
+     }},
     {"Philox's key and stream swapped", "RandomUniform RandomUniformInt RandomStandardNormal",
      kAnyValue, swap_seeds},
     {"Philox restarts in each iteration", "RandomUniform", kAnyValue,

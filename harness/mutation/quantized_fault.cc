@@ -43,4 +43,22 @@ std::vector<Value> Kernel::run(reference::RunState& state) && {
   return outputs;
 }
 
+harness::JobRunner faulty_backend(
+    const Graph& graph, const std::function<bool(const reference::BoundGraph::Statement&)>& strikes,
+    const std::function<void(Kernel&)>& inject) {
+  const auto call = [strikes, inject](
+                        const reference::BoundGraph::Statement& builtin, std::vector<Value> inputs,
+                        const reference::RunOptions& options, reference::RunState& state) {
+    if (!strikes(builtin)) return call_within_band(builtin, std::move(inputs), options, state);
+    Kernel kernel(builtin, std::move(inputs));
+    inject(kernel);
+    return std::move(kernel).run(state);
+  };
+  return [&graph, call](const backends::Job& job) {
+    const reference::Interpreter interpreter(graph, reference::make_feeds(job.feeds, job.inputs),
+                                             job.fetches);
+    return backends::Outcome{.outputs = interpreter.run(job.inputs, {.call_builtin = call})};
+  };
+}
+
 }  // namespace assay::mutation

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "formats/tflite/builtin_node.h"
+#include "harness/verdict/judge.h"
 #include "reference_kernels/interpreter/interpreter.h"
 
 namespace assay::mutation {
@@ -27,6 +28,9 @@ class Kernel {
   }
   double output_scale() const { return tflite::output_quantization(node()).scales.at(0); }
 
+  const Tensor& input(int position) const {
+    return reference::as_tensor(inputs_.at(tflite::input_index(node(), position)));
+  }
   /// Does nothing if the input is absent.
   void edit_input(int position, const Edit& edit);
 
@@ -43,6 +47,11 @@ class Kernel {
   const reference::BoundGraph::Statement& builtin_;
   std::vector<reference::Value> inputs_;
 };
+
+/// The reference as a backend, with a fault injected into each builtin that it `strikes`.
+harness::JobRunner faulty_backend(
+    const Graph& graph, const std::function<bool(const reference::BoundGraph::Statement&)>& strikes,
+    const std::function<void(Kernel&)>& inject);
 
 /// A mistake that a real integer kernel could make.
 struct QuantizedFault {

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "graph/convert.h"
 #include "harness/verdict/grid.h"
-#include "reference_kernels/quantized/builtin_calls.h"
 #include "reference_kernels/quantized/recipe.h"
 
 namespace assay::mutation {
@@ -18,24 +17,6 @@ bool strikes(const QuantizedFault& fault, std::string_view op, const Statement& 
   return statement.bound.node.op == op &&
          recipe_of(statement) ==
              (fault.is_hybrid ? reference::Recipe::kHybrid : reference::Recipe::kRoundsOnce);
-}
-
-/// The reference as a backend with that fault in each builtin `op`.
-harness::JobRunner faulty_backend(const Graph& graph, const QuantizedFault& fault,
-                                  std::string_view op) {
-  const auto call = [&fault, op](const Statement& builtin, std::vector<reference::Value> inputs,
-                                 const reference::RunOptions& options, reference::RunState& state) {
-    if (!strikes(fault, op, builtin))
-      return call_within_band(builtin, std::move(inputs), options, state);
-    Kernel kernel(builtin, std::move(inputs));
-    fault.inject(kernel);
-    return std::move(kernel).run(state);
-  };
-  return [&graph, call](const backends::Job& job) {
-    const reference::Interpreter interpreter(graph, reference::make_feeds(job.feeds, job.inputs),
-                                             job.fetches);
-    return Outcome{.outputs = interpreter.run(job.inputs, {.call_builtin = call})};
-  };
 }
 
 /// Where an output has no steps, one is a 255th of the stored values' range.
@@ -92,7 +73,7 @@ void QuantizedSurvey::add(const harness::Case& test, harness::Judge& judge) {
     for (auto& mutant : mutants_[i]) {
       const auto is_struck = [&](const Statement& s) { return strikes(fault, mutant.first, s); };
       if (std::none_of(statements.begin(), statements.end(), is_struck)) continue;
-      const harness::JobRunner backend = faulty_backend(test.graph, fault, mutant.first);
+      const harness::JobRunner backend = faulty_backend(test.graph, is_struck, fault.inject);
       const Outcome outcome = backend(test.job);
       if (outcome.outputs == right.outputs) continue;
       mutant.second += step_rejections(test, outcome, judge.judge(outcome, {}, backend).status);

@@ -142,6 +142,12 @@ constexpr Fault kSumFaults[] = {
      }},
     {"FFT with the wrong sign", "FFT IFFT FFT2D RFFT RFFT2D IRFFT", kAnyValue,
      negate_exponent_of_transform},
+    {"spectrogram ignores `magnitude_squared`", "AudioSpectrogram", kFloat32,
+     [](Site& s) { s.set("magnitude_squared", false); }},
+    {"mel bands start 1 Hz late", "Mfcc", kFloat32,
+     [](Site& s) {
+       s.set("lower_frequency_limit", s.attribute<float>("lower_frequency_limit") + 1);
+     }},
     {"inverse FFT not scaled", "IFFT IFFT2D IRFFT IRFFT2D", kAnyValue, leave_inverse_unscaled},
 };
 

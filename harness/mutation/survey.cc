@@ -21,7 +21,7 @@ constexpr backends::Seconds kFaultyRunTimeout{10};
 std::vector<FaultRecord> list_faults() {
   std::vector<FaultRecord> records;
   for (const Faults family : {sum_faults(), window_faults(), function_faults(), number_faults(),
-                              movement_faults(), selection_faults()}) {
+                              movement_faults(), selection_faults(), tile_faults()}) {
     for (const Fault& fault : family) {
       FaultRecord& record = records.emplace_back(FaultRecord{&fault});
       for (const std::string_view op : split(fault.ops, ' ')) record.mutants[std::string(op)] = {};
@@ -66,18 +66,26 @@ class Trial {
     try_zeros(survey);
     if (judge_.reference_outcome().kind != Outcome::Kind::kRan) return;
     if (reference::is_quantized(judge_.interpreter()->graph())) survey.quantized.add(case_, judge_);
+    if (case_.job.model.format == Format::kTfLite) survey.tiles.add(case_, judge_);
     // The rows' faults are named by TensorFlow's ops, which must have cases of their own.
     if (case_.job.model.format != Format::kGraphDef) return;
 
     OpsInUse ops;
     collect_ops(judge_.interpreter()->graph(), ops);
+    const std::int64_t longest = longest_axis(case_);
     for (FaultRecord& record : survey.faults) {
+      if (record.fault->tile > longest) continue;
       for (const auto& [op, dtypes] : ops) {
         const auto mutant = record.mutants.find(op);
         if (mutant != record.mutants.end() && record.fault->dtypes.has(dtypes)) {
           try_fault(*record.fault, op, mutant->second);
         }
       }
+    }
+    if (suite_ == NetworkSurvey::kSuite) {
+      std::vector<const Fault*> faults;
+      for (const FaultRecord& record : survey.faults) faults.push_back(record.fault);
+      survey.networks.add(case_, name_, judge_, faults);
     }
   }
 

@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "harness/mutation/builtin_tile_survey.h"
 #include "harness/mutation/fault.h"
+#include "harness/mutation/network_survey.h"
 #include "harness/mutation/quantized_survey.h"
 #include "harness/suites/suite.h"
 
@@ -53,7 +55,9 @@ struct Survey {
   /// A backend that returns zeros, over the cases that store a normal number other than zero.
   Rejections zeros;
   std::vector<std::string> zeros_not_failed;
+  NetworkSurvey networks;
   QuantizedSurvey quantized;
+  BuiltinTileSurvey tiles;
 };
 
 Survey take_survey(std::span<const harness::Suite> suites);

@@ -87,7 +87,6 @@ std::vector<TensorName> unread_nodes(const Graph& graph) {
                                                op->row.control == reference::Control::kSwitch);
     if (!only_steers) unread.push_back({node.name});
   }
-  if (unread.empty()) bad_input("no node is left unread to take for an output; give --output NAME");
   return unread;
 }
 
@@ -130,6 +129,9 @@ std::vector<const Node*> unfed_placeholders(const Case& test) {
 
 void complete_graph_def_case(GivenShapes& shapes, Random& random, Case& test) {
   if (test.job.fetches.empty()) test.job.fetches = unread_nodes(test.graph);
+  if (test.job.fetches.empty()) {
+    bad_input("no node is left unread to take for an output; give --output NAME");
+  }
   for (const Node* node : unfed_placeholders(test)) {
     const auto draw = [&] {
       const auto given = shapes.extract({node->name});
@@ -185,6 +187,18 @@ void complete_tflite_case(const tflite::Subgraph& main, GivenShapes& shapes, Ran
 }
 
 }  // namespace
+
+std::vector<std::string> list_output_candidates(const std::filesystem::path& graph) {
+  Case test;
+  test.set_graph(read_file(model_file(graph)), graph.string());
+  std::map<std::string_view, std::string_view> ops;
+  for (const Node& node : test.graph.nodes) ops[node.name] = node.op;
+  std::vector<std::string> candidates;
+  for (const TensorName& name : unread_nodes(test.graph)) {
+    candidates.push_back(fmt::format("{} ({})", name, ops[name.node]));
+  }
+  return candidates;
+}
 
 Case case_without_outputs(const RecordRequest& request) {
   const std::string path = request.graph.string();

@@ -55,9 +55,13 @@ Recording record(const RecordRequest& request) {
   if (!given.empty()) {
     const reports::Result result = judge.judge_reference();
     if (result.status != reports::Status::kPass) {
-      recording.warning = fmt::format("the reference's result on this case is {}: {}",
-                                      to_string(result.status), result.message);
+      recording.warnings.push_back(fmt::format("the reference's result on this case is {}: {}",
+                                               to_string(result.status), result.message));
     }
+  }
+  if (const std::string warning = test.warning(); !warning.empty()) {
+    recording.warnings.push_back(
+        has_random_inputs ? warning + "; give --input where random values do not suit" : warning);
   }
   reports::Parameters parameters;
   if (has_random_inputs) parameters.emplace_back("seed", std::to_string(request.seed));

@@ -42,9 +42,12 @@ struct RecordRequest {
 
 struct Recording {
   SuiteContents suite;
-  /// Set if the reference does not pass the outputs that the user gave.
-  std::string warning;
+  /// The case's own, and that the reference does not pass the outputs that the user gave.
+  std::vector<std::string> warnings;
 };
+
+/// "NAME (OP)" for each node of a GraphDef that nothing reads.
+std::vector<std::string> list_output_candidates(const std::filesystem::path& graph);
 
 /// The model with its feeds, inputs and fetches. Inputs that are not given are drawn at random.
 Case case_without_outputs(const RecordRequest& request);

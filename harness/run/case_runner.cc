@@ -29,22 +29,60 @@ std::optional<Outcome> find_unsteady_run(backends::WorkerClient& worker, const O
   return std::nullopt;
 }
 
+/// A refusal names its own cause, and an error is the suite's.
+bool is_worth_explaining(Status status) {
+  return status != Status::kPass && status != Status::kUnsupported && status != Status::kError;
+}
+
 std::string suite_flags(const Suite& suite) {
   return suite.prefers_converted ? " --converted" : "";
 }
 
+std::optional<std::string> find_outside(const BackendSpec& spec, std::span<const Case> examples) {
+  for (const Case& test : examples) {
+    if (auto outside = spec.find_outside(test)) return outside;
+  }
+  return std::nullopt;
+}
+
+std::string judging_flags(const JudgeOptions& judge) {
+  std::string text;
+  if (const auto& fixed = judge.tolerance) {
+    text += fmt::format(" --atol {} --rtol {}", fixed->atol, fixed->rtol);
+  }
+  if (judge.exact) {
+    text += *judge.exact == reference::ExactRuntime::kLiteRt ? " --exact litert" : " --exact micro";
+  }
+  return text;
+}
+
+std::string running_flags(const RunSettings& settings) {
+  return (settings.repeat != 1 ? fmt::format(" --repeat {}", settings.repeat) : "") +
+         (settings.allow_fallback ? "" : " --no-fallback");
+}
+
 }  // namespace
 
-std::vector<Result> CaseRunner::run(const Selected& selected) {
+CaseResults CaseRunner::run(const Selected& selected) {
   std::vector<std::size_t> readers;
   for (std::size_t i = 0; i < roster_.size(); ++i) {
     if (roster_.spec(i).reads(selected.entry->format)) readers.push_back(i);
   }
   if (readers.empty()) return {};
 
-  std::vector<Result> results;
+  CaseResults found;
+  std::vector<Result>& results = found.results;
   try {
-    results = run_examples(selected, readers);
+    std::vector<Case> examples = load(selected);
+    for (std::size_t i = readers.size(); i-- > 0;) {
+      if (auto outside = find_outside(roster_.spec(readers[i]), examples)) {
+        found.out_of_scope.emplace_back(readers[i], std::move(*outside));
+        readers.erase(readers.begin() + static_cast<std::ptrdiff_t>(i));
+      }
+    }
+    if (!readers.empty()) results = run_examples(std::move(examples), readers);
+  } catch (const backends::RunStopped&) {
+    throw;
   } catch (const std::exception& error) {
     results.assign(readers.size(), {.status = Status::kError, .message = error.what()});
   }
@@ -59,22 +97,27 @@ std::vector<Result> CaseRunner::run(const Selected& selected) {
       result.message = fmt::format("{}: {}", describe(selected), result.message);
     if (result.status != Status::kPass) result.rerun = rerun_command(selected, spec);
     // The reference is what `explain` holds other backends to.
-    if ((result.status == Status::kFail || result.status == Status::kInconclusive) &&
-        !spec.is_reference()) {
+    if (is_worth_explaining(result.status) && !spec.is_reference()) {
       result.explain = explain_command(selected, spec);
     }
   }
-  return results;
+  return found;
 }
 
-std::vector<Result> CaseRunner::run_examples(const Selected& selected,
-                                             std::span<const std::size_t> readers) {
+std::vector<Case> CaseRunner::load(const Selected& selected) {
   if (open_suite_ != selected.suite) {
     archive_ = Archive::open(selected.suite->path);
     open_suite_ = selected.suite;
   }
+  return selected.entry->load(*archive_);
+}
+
+std::vector<Result> CaseRunner::run_examples(std::vector<Case> examples,
+                                             std::span<const std::size_t> readers) {
   std::vector<Result> results(readers.size(), {.status = Status::kPass});
-  for (Case& test : selected.entry->load(*archive_)) {
+  std::string warning;
+  for (Case& test : examples) {
+    if (warning.empty()) warning = test.warning();
     test.job.threads = settings_.threads;
     Judge judge(test, settings_.judge);
     const std::vector<std::string> ops = list_ops(test);
@@ -91,6 +134,7 @@ std::vector<Result> CaseRunner::run_examples(const Selected& selected,
       if (result.status >= results[i].status) results[i] = std::move(result);
     }
   }
+  for (Result& result : results) result.warning = warning;
   return results;
 }
 
@@ -120,9 +164,8 @@ std::string CaseRunner::rerun_command(const Selected& selected, const BackendSpe
       fmt::format("{} run {} --filter {} {}", shell_word(settings_.program),
                   shell_word(selected.suite->path.string()), shell_word(selected.full_name()),
                   spec.flag + settings_.flags() + suite_flags(*selected.suite));
-  if (settings_.repeat != 1) command += fmt::format(" --repeat {}", settings_.repeat);
-  if (!settings_.allow_fallback) command += " --no-fallback";
-  return command;
+  if (!settings_.scope_file.empty()) command += " --scope " + shell_word(settings_.scope_file);
+  return command + running_flags(settings_);
 }
 
 std::string CaseRunner::explain_command(const Selected& selected, const BackendSpec& spec) const {
@@ -132,15 +175,13 @@ std::string CaseRunner::explain_command(const Selected& selected, const BackendS
                      spec.flag + settings_.flags() + suite_flags(*selected.suite));
 }
 
+std::string RunSettings::verdict_flags() const {
+  return judging_flags(judge) + running_flags(*this);
+}
+
 std::string RunSettings::flags() const {
   const RunSettings defaults;
-  std::string text;
-  if (const auto& fixed = judge.tolerance) {
-    text += fmt::format(" --atol {} --rtol {}", fixed->atol, fixed->rtol);
-  }
-  if (judge.exact) {
-    text += *judge.exact == reference::ExactRuntime::kLiteRt ? " --exact litert" : " --exact micro";
-  }
+  std::string text = judging_flags(judge);
   if (judge.timeout != defaults.judge.timeout) {
     text += fmt::format(" --timeout {}", judge.timeout.count());
   }

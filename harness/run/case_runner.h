@@ -15,6 +15,8 @@ struct RunSettings {
   /// The flags that `run` and `explain` share and that differ from the defaults, each after a
   /// space.
   std::string flags() const;
+  /// The flags of `run` that decide how results are judged, likewise.
+  std::string verdict_flags() const;
 
   JudgeOptions judge;
   /// For each backend.
@@ -25,6 +27,15 @@ struct RunSettings {
   bool allow_fallback = true;
   /// How the user called `assay`, for the commands that results suggest.
   std::string program = "assay";
+  /// The file of --scope, likewise.
+  std::string scope_file;
+};
+
+/// What came of one case. A backend that does not read its format is in neither list.
+struct CaseResults {
+  std::vector<reports::Result> results;
+  /// Each backend whose scope it is outside of, by its place in the roster, with the reason.
+  std::vector<std::pair<std::size_t, std::string>> out_of_scope;
 };
 
 /// Takes one case at a time through every backend of a roster.
@@ -33,11 +44,11 @@ class CaseRunner {
   CaseRunner(Roster roster, RunSettings settings)
       : roster_(std::move(roster)), settings_(std::move(settings)) {}
 
-  /// A result for each backend that reads the case's format.
-  std::vector<reports::Result> run(const Selected& selected);
+  CaseResults run(const Selected& selected);
 
  private:
-  std::vector<reports::Result> run_examples(const Selected& selected,
+  std::vector<Case> load(const Selected& selected);
+  std::vector<reports::Result> run_examples(std::vector<Case> examples,
                                             std::span<const std::size_t> readers);
   Attempt run_worker(backends::WorkerClient& worker, const Case& test, Judge& judge) const;
   std::string rerun_command(const Selected& selected, const BackendSpec& spec) const;

@@ -1,131 +1,196 @@
 #include "harness/run/expectations.h"
 
 #include <algorithm>
-#include <iomanip>
-#include <map>
-#include <sstream>
 
 #include "base/fail.h"
-#include "base/text.h"
-#include "harness/suites/selection.h"
 
 namespace assay::harness {
 namespace {
 
+using reports::Report;
 using reports::Result;
 using reports::Status;
 
-Expectation parse_expectation(std::string_view text, int line) {
-  std::istringstream fields{std::string(text)};
-  Expectation entry{.line = line};
-  std::string status;
-  if (!(fields >> std::quoted(entry.backend) >> std::quoted(entry.glob) >> status)) {
-    bad_input("line {}: an entry is BACKEND GLOB STATUS REASON", line);
-  }
-  entry.status = reports::parse_status(status).value_or(Status::kPass);
-  if (entry.status == Status::kPass) {
-    bad_input(
-        "line {}: {:?} is not one of fail, unsupported, crash, timeout, error and inconclusive; "
-        "a glob with spaces needs double quotes",
-        line, status);
-  }
-  std::getline(fields >> std::ws, entry.reason);
-  return entry;
-}
-
-/// A line cannot hold every character, but `?` matches any.
-std::string without_controls(std::string text) {
-  std::replace_if(
-      text.begin(), text.end(), [](unsigned char c) { return c < ' '; }, '?');
-  return text;
-}
-
-std::string format_field(const std::string& text) {
-  std::ostringstream field;
-  if (text.find_first_of(" \"#") == std::string::npos) {
-    field << text;
-  } else {
-    field << std::quoted(text);
-  }
-  return without_controls(field.str());
-}
-
 std::string full_name_of(const Result& result) { return result.suite + "/" + result.case_name; }
 
-/// The results of the report, by SUITE/CASE.
-using ResultIndex = std::multimap<std::string, Result*>;
+/// What a run says of one entry.
+struct Standing {
+  /// Some result has its status.
+  bool holds = false;
+  /// Some result has another.
+  bool is_contradicted = false;
+  /// A `pass` line below it takes some result out.
+  bool is_lifted = false;
+  /// It lists a case that is outside the backend's scope.
+  bool is_dormant = false;
+  /// The results that it lists although they pass.
+  std::vector<const Result*> passes;
+};
 
-std::vector<Result*> find_listed(const Expectation& entry, const ResultIndex& results) {
-  // A glob that is some case's whole name means that case alone, even if the name holds a `*`.
-  const bool is_name = results.contains(entry.glob);
-  const std::size_t wildcard = is_name ? std::string::npos : entry.glob.find_first_of("*?");
-  const std::string prefix = entry.glob.substr(0, wildcard);
-  const auto may_match = [&](const std::string& name) {
-    return wildcard == std::string::npos ? name == prefix : name.starts_with(prefix);
-  };
-  std::vector<Result*> listed;
-  for (auto at = results.lower_bound(prefix); at != results.end() && may_match(at->first); ++at) {
-    const auto& [name, result] = *at;
-    if (matches_glob(entry.backend, result->backend) && matches_glob(entry.glob, name)) {
-      listed.push_back(result);
+/// The entries of a file, held against the results of a run.
+class Audit {
+ public:
+  Audit(const std::vector<Expectation>& entries, CaseNames names, const Report& report)
+      : entries_(entries), report_(report), names_(std::move(names)), standings_(entries.size()) {
+    for (const Result& result : report.results) names_.insert(full_name_of(result));
+    std::vector<std::string> globs;
+    for (const Expectation& entry : entries) globs.push_back(entry.glob);
+    const GlobSet glob_set(std::move(globs), names_);
+    for (const Result& result : report.results) weigh(result, glob_set);
+    for (const reports::Backend& backend : report.backends) {
+      if (!backend.out_of_scope.empty()) find_dormant(backend.name, glob_set);
     }
   }
-  return listed;
+
+  const Standing& standing(std::size_t entry) const { return standings_[entry]; }
+  /// The entry that expects that result, or null.
+  const Expectation* listing(std::size_t result) const { return listings_[result]; }
+
+  /// Whether it is for a backend that ran, and lists nothing.
+  bool is_idle(std::size_t i) const {
+    const Standing& standing = standings_[i];
+    return !standing.holds && !standing.is_lifted && !standing.is_dormant &&
+           standing.passes.empty() && std::ranges::any_of(report_.backends, [&](const auto& each) {
+             return is_for(entries_[i], each.name);
+           });
+  }
+
+  /// Whether it holds for no result, and could not for a case that did not run.
+  bool is_disproved(std::size_t i) const {
+    const Expectation& entry = entries_[i];
+    const Standing& standing = standings_[i];
+    if (standing.holds) return false;
+    if (names_.contains(entry.glob) && standing.is_contradicted) return true;
+    const reports::Backend* named = find_backend(entry.backend);
+    if (named == nullptr && !standing.is_contradicted) return false;
+    const auto left_some_out = [&](const reports::Backend& backend) {
+      return is_for(entry, backend.name) && !backend.out_of_scope.empty();
+    };
+    const auto is_its_suite = [&](const reports::SuiteInfo& suite) {
+      return entry.glob.starts_with(suite.name + "/");
+    };
+    return ran_everything(report_) && std::ranges::none_of(report_.backends, left_some_out) &&
+           std::ranges::any_of(report_.suites, is_its_suite);
+  }
+
+ private:
+  const reports::Backend* find_backend(const std::string& name) const {
+    const auto found = std::ranges::find(report_.backends, name, &reports::Backend::name);
+    return found == report_.backends.end() ? nullptr : &*found;
+  }
+
+  bool is_for(const Expectation& entry, const std::string& backend) const {
+    return entry.backend == backend ||
+           (find_backend(entry.backend) == nullptr && matches_glob(entry.backend, backend));
+  }
+
+  void weigh(const Result& result, const GlobSet& globs) {
+    const Expectation* listing = nullptr;
+    bool is_lifted = false;
+    std::vector<std::size_t> last_first = globs.matching(full_name_of(result));
+    std::ranges::reverse(last_first);
+    for (const std::size_t i : last_first) {
+      const Expectation& entry = entries_[i];
+      if (!is_for(entry, result.backend)) continue;
+      Standing& standing = standings_[i];
+      if (is_lifted) {
+        standing.is_lifted = true;
+      } else if (entry.status == result.status) {
+        standing.holds = true;
+        if (listing == nullptr && result.status != Status::kPass) listing = &entry;
+      } else {
+        standing.is_contradicted = true;
+        if (result.status == Status::kPass) standing.passes.push_back(&result);
+      }
+      is_lifted |= entry.status == Status::kPass;
+    }
+    listings_.push_back(listing);
+  }
+
+  void find_dormant(const std::string& backend, const GlobSet& globs) {
+    CaseNames left_out = names_;
+    for (const Result& result : report_.results) {
+      if (result.backend == backend) left_out.erase(full_name_of(result));
+    }
+    for (const std::string& name : left_out) {
+      for (const std::size_t i : globs.matching(name)) {
+        standings_[i].is_dormant |= is_for(entries_[i], backend);
+      }
+    }
+  }
+
+  const std::vector<Expectation>& entries_;
+  const Report& report_;
+  CaseNames names_;
+  std::vector<Standing> standings_;
+  std::vector<const Expectation*> listings_;
+};
+
+std::string describe_stale(const Expectation& entry, std::string_view why) {
+  return fmt::format("line {} ({} {} {}) {}", entry.line, entry.backend, entry.glob,
+                     to_string(entry.status), why);
+}
+
+std::string without_disproved(std::string_view file, const CaseNames& names, const Report& report) {
+  const std::vector<Expectation> entries = parse_expectations(file);
+  const Audit audit(entries, names, report);
+  std::set<int> disproved;
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (audit.is_disproved(i)) disproved.insert(entries[i].line);
+  }
+  std::string kept;
+  for (int line = 1; !file.empty(); ++line) {
+    const std::string_view text = file.substr(0, std::min(file.find('\n'), file.size() - 1) + 1);
+    if (!disproved.contains(line)) kept += text;
+    file.remove_prefix(text.size());
+  }
+  return kept;
 }
 
 }  // namespace
 
-std::vector<Expectation> parse_expectations(std::string_view file) {
-  std::vector<Expectation> entries;
-  int line = 0;
-  for (const std::string_view text : split(without_byte_order_mark(file), '\n')) {
-    ++line;
-    if (!text.empty() && !text.starts_with('#')) entries.push_back(parse_expectation(text, line));
-  }
-  return entries;
+bool ran_everything(const Report& report) {
+  return report.complete && !report.filtered && !report.shard;
 }
 
-void apply_expectations(const std::vector<Expectation>& expectations, bool ran_everything,
-                        reports::Report& report) {
-  ResultIndex results;
-  for (Result& result : report.results) results.emplace(full_name_of(result), &result);
-
-  for (const Expectation& entry : expectations) {
-    const auto mark_stale = [&](std::string_view why) {
-      report.stale_expectations.push_back(fmt::format("line {} ({} {} {}) {}", entry.line,
-                                                      entry.backend, entry.glob,
-                                                      to_string(entry.status), why));
-    };
-    bool is_stale =
-        ran_everything &&
-        std::any_of(report.backends.begin(), report.backends.end(),
-                    [&](const auto& backend) { return matches_glob(entry.backend, backend.name); });
-    for (Result* result : find_listed(entry, results)) {
-      if (result->status == entry.status) {
-        result->expected = entry.reason;
-      } else if (result->status == Status::kPass) {
-        mark_stale(
-            fmt::format("lists {}, which passes on {}", full_name_of(*result), result->backend));
-      } else {
-        continue;
-      }
-      is_stale = false;
+void apply_expectations(const std::vector<Expectation>& expectations, const CaseNames& names,
+                        Report& report) {
+  const Audit audit(expectations, names, report);
+  for (std::size_t i = 0; i < report.results.size(); ++i) {
+    if (const Expectation* entry = audit.listing(i)) report.results[i].expected = entry->reason;
+  }
+  for (std::size_t i = 0; i < expectations.size(); ++i) {
+    for (const Result* result : audit.standing(i).passes) {
+      report.stale_expectations.push_back(describe_stale(
+          expectations[i],
+          fmt::format("lists {}, which passes on {}", full_name_of(*result), result->backend)));
     }
-    if (is_stale) mark_stale("matches no result");
+    if (!report.complete || report.filtered || !audit.is_idle(i)) continue;
+    (report.shard ? report.shard->unmatched_expectations : report.stale_expectations)
+        .push_back(describe_stale(expectations[i], "matches no result"));
   }
 }
 
-std::string format_expectations(const reports::Report& report) {
-  std::string file = "# BACKEND SUITE/CASE STATUS REASON\n";
-  for (const Result& result : report.results) {
-    if (result.status == Status::kPass || result.status == Status::kInconclusive) continue;
-    const std::string reason =
-        result.expected.value_or(result.message.substr(0, result.message.find('\n')));
-    file += fmt::format("{} {} {} {}\n", format_field(result.backend),
-                        format_field(full_name_of(result)), to_string(result.status),
-                        without_controls(reason));
+std::string revise_expectations(std::string_view file, const CaseNames& names,
+                                const Report& report) {
+  const std::string_view newline = file.find("\r\n") == std::string_view::npos ? "\n" : "\r\n";
+  std::string revised = file.empty() ? "# BACKEND SUITE/CASE STATUS REASON\n"
+                                     : without_disproved(file, names, report);
+  const std::vector<Expectation> kept = parse_expectations(revised);
+  const Audit audit(kept, names, report);
+  std::set<const Result*> exceptions;
+  for (std::size_t i = 0; i < kept.size(); ++i) {
+    exceptions.insert(audit.standing(i).passes.begin(), audit.standing(i).passes.end());
   }
-  return file;
+  for (std::size_t i = 0; i < report.results.size(); ++i) {
+    const Result& result = report.results[i];
+    const bool needs_listing = !result.is_acceptable() || result.expected;
+    if ((needs_listing && audit.listing(i) == nullptr) || exceptions.contains(&result)) {
+      if (!revised.empty() && !revised.ends_with('\n')) revised += newline;
+      revised.append(format_expectation(result)).append(newline);
+    }
+  }
+  return revised;
 }
 
 }  // namespace assay::harness

@@ -34,9 +34,10 @@ BackendSpec worker_spec(const std::string& text) {
   return {text.substr(0, equals), text.substr(equals + 1), "--worker " + shell_word(text)};
 }
 
-BackendSpec plugin_spec(const std::string& path) {
-  const std::string flag = "--plugin " + shell_word(path);
-  return {"", own_worker_command() + " " + flag, flag};
+BackendSpec plugin_spec(const std::string& text) {
+  const NamedLibrary library = NamedLibrary::parse(text);
+  return {library.name, own_worker_command() + " --plugin " + shell_word(library.path),
+          "--plugin " + shell_word(text)};
 }
 
 BackendSpec delegate_spec(const DelegateFlags& delegate) {
@@ -47,10 +48,11 @@ BackendSpec delegate_spec(const DelegateFlags& delegate) {
     }
     options += " --delegate-option=" + shell_word(option);
   }
-  return {"",
+  const NamedLibrary library = NamedLibrary::parse(delegate.library);
+  return {library.name,
           fmt::format("{} litert --delegate={}{}", shell_word(own_python_worker_path().string()),
-                      shell_word(find_library(delegate.path).string()), options),
-          "--delegate " + shell_word(delegate.path) + options};
+                      shell_word(find_library(library.path).string()), options),
+          "--delegate " + shell_word(delegate.library) + options};
 }
 
 reports::Backend introduce(const BackendSpec& spec, backends::WorkerClient& worker) {
@@ -67,13 +69,29 @@ reports::Backend introduce(const BackendSpec& spec, backends::WorkerClient& work
   return backend;
 }
 
+/// Adds to `taken` the first of NAME, NAME-2, ... that it lacks, and gives that.
+std::string take_free_name(const std::string& name, std::set<std::string>& taken) {
+  std::string free = name;
+  for (int copy = 2; !taken.insert(free).second; ++copy) free = fmt::format("{}-{}", name, copy);
+  return free;
+}
+
 }  // namespace
+
+NamedLibrary NamedLibrary::parse(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  std::error_code ignored;
+  if (equals == 0 || equals >= text.find('/') || std::filesystem::exists(text, ignored)) {
+    return {"", text};
+  }
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
 
 std::vector<BackendSpec> resolve_backends(const BackendFlags& flags) {
   std::vector<BackendSpec> specs;
   for (const std::string& name : flags.builtins) specs.push_back(builtin_spec(name, flags.isa));
   for (const std::string& text : flags.workers) specs.push_back(worker_spec(text));
-  for (const std::string& path : flags.plugins) specs.push_back(plugin_spec(path));
+  for (const std::string& text : flags.plugins) specs.push_back(plugin_spec(text));
   for (const DelegateFlags& delegate : flags.delegates) specs.push_back(delegate_spec(delegate));
   if (specs.empty()) {
     specs = {builtin_spec("reference", {}), builtin_spec("optimized", flags.isa)};
@@ -89,13 +107,22 @@ Roster::Roster(std::vector<BackendSpec> specs, backends::Seconds timeout)
 std::vector<reports::Backend> Roster::start() {
   std::vector<reports::Backend> backends;
   std::set<std::string> names;
+  for (const BackendSpec& spec : specs_) {
+    if (!spec.name.empty() && !names.insert(spec.name).second) {
+      bad_input("two backends are named {:?}", spec.name);
+    }
+  }
   for (std::size_t i = 0; i < size(); ++i) {
     backends.push_back(with_context([&] { return specs_[i].flag; },
                                     [&] { return introduce(specs_[i], workers_[i]); }));
+    if (specs_[i].name.empty()) backends.back().name = take_free_name(backends.back().name, names);
     specs_[i].name = backends.back().name;
     if (!specs_[i].is_reference()) specs_[i].formats = workers_[i].info().formats;
-    if (!names.insert(specs_[i].name).second)
-      bad_input("two backends are named {:?}", specs_[i].name);
+    if (!specs_[i].is_reference() && !specs_[i].scope && !workers_[i].info().scope.empty()) {
+      specs_[i].scope = with_context([&] { return specs_[i].flag + ": its scope"; },
+                                     [&] { return Scope(workers_[i].info().scope); });
+    }
+    if (specs_[i].scope) backends.back().scope = specs_[i].scope->lines();
   }
   return backends;
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "backends/protocol/worker_client.h"
+#include "harness/run/scope.h"
 #include "harness/suites/selection.h"
 #include "optimized_kernels/cpu/isa.h"
 #include "reports/results/results.h"
@@ -18,6 +19,11 @@ struct BackendSpec {
   bool is_reference() const { return command.empty(); }
   bool reads(Format format) const { return std::count(formats.begin(), formats.end(), format) > 0; }
 
+  /// What of the case lies outside its scope, if anything.
+  std::optional<std::string> find_outside(const Case& test) const {
+    return scope ? scope->find_outside(test) : std::nullopt;
+  }
+
   /// Empty until the worker has said, for a backend that names itself.
   std::string name;
   std::string command;
@@ -25,10 +31,20 @@ struct BackendSpec {
   std::string flag;
   /// All of them, until its worker has said.
   std::vector<Format> formats{std::begin(kFormats), std::end(kFormats)};
+  /// Unless the command line sets it, it is what the worker says.
+  std::optional<Scope> scope;
+};
+
+/// What --plugin and --delegate take: FILE or NAME=FILE. A file that exists is never split.
+struct NamedLibrary {
+  static NamedLibrary parse(const std::string& text);
+
+  std::string name;
+  std::string path;
 };
 
 struct DelegateFlags {
-  std::string path;
+  std::string library;
   std::vector<std::string> options;  ///< Each is KEY=VALUE.
 };
 
@@ -50,7 +66,7 @@ class Roster {
   Roster(std::vector<BackendSpec> specs, backends::Seconds timeout);
 
   /// Starts every worker now, and gives what they say of themselves. Throws if one does not start,
-  /// or if two have the same name.
+  /// or if the flags give two the same name. One that takes a name in use becomes NAME-2.
   std::vector<reports::Backend> start();
 
   /// As start(), and counts the cases that each backend is not given. Throws if one reads none of

@@ -2,7 +2,9 @@
 
 #include <condition_variable>
 #include <mutex>
+#include <system_error>
 #include <thread>
+#include <utility>
 
 #include "backends/protocol/stopwatch.h"
 
@@ -19,17 +21,21 @@ class CaseQueue {
         results_(cases.size()),
         progress_{.case_count = cases.size()} {}
 
-  void work(CaseRunner runner) {
+  void work(CaseRunner runner) try {
     std::unique_lock lock(mutex_);
     while (!closed_ && next_ < cases_.size()) {
       const std::size_t i = next_++;
       lock.unlock();
-      std::vector<reports::Result> results = runner.run(cases_[i]);
+      CaseResults found = runner.run(cases_[i]);
       lock.lock();
-      for (const reports::Result& result : results) progress_.failures += !result.is_acceptable();
-      results_[i] = std::move(results);
+      for (const reports::Result& result : found.results)
+        progress_.failures += !result.is_acceptable();
+      results_[i] = std::move(found);
       if (++progress_.cases_done == cases_.size()) finished_.notify_one();
     }
+  } catch (const std::exception& error) {
+    const std::lock_guard lock(mutex_);
+    if (!std::exchange(closed_, true)) progress_.stop_reason = error.what();
   }
 
   Progress wait_briefly() {
@@ -45,9 +51,10 @@ class CaseQueue {
     closed_ = true;
     report.complete = progress_.cases_done == cases_.size();
     report.results.reserve(progress_.cases_done * report.backends.size());
-    for (std::vector<reports::Result>& results : results_) {
-      std::move(results.begin(), results.end(), std::back_inserter(report.results));
-      results = std::vector<reports::Result>();
+    for (CaseResults& found : results_) {
+      std::ranges::move(found.results, std::back_inserter(report.results));
+      for (const auto& [backend, use] : found.out_of_scope) report.backends[backend].leave_out(use);
+      found = CaseResults();
     }
   }
 
@@ -55,7 +62,7 @@ class CaseQueue {
   const std::vector<Selected> cases_;
   std::mutex mutex_;
   std::condition_variable finished_;
-  std::vector<std::vector<reports::Result>> results_;
+  std::vector<CaseResults> results_;
   Progress progress_;
   std::size_t next_ = 0;
   bool closed_ = false;
@@ -65,7 +72,7 @@ std::vector<reports::SuiteInfo> list_suites(std::span<const Selected> cases) {
   std::vector<reports::SuiteInfo> suites;
   for (const Selected& selected : cases) {
     if (suites.empty() || suites.back().name != selected.suite->name) {
-      suites.push_back({selected.suite->name, selected.suite->oracle});
+      suites.push_back({selected.suite->name, selected.suite->oracle, selected.suite->checksum});
     }
   }
   return suites;
@@ -73,7 +80,7 @@ std::vector<reports::SuiteInfo> list_suites(std::span<const Selected> cases) {
 
 }  // namespace
 
-reports::Report run_cases(std::span<const Selected> whole, reports::Shard shard,
+reports::Report run_cases(std::span<const Selected> whole, const reports::Shard& shard,
                           const std::vector<BackendSpec>& backends, const RunSettings& settings,
                           int jobs, const ProgressObserver& observe) {
   const backends::Stopwatch stopwatch;
@@ -88,16 +95,21 @@ reports::Report run_cases(std::span<const Selected> whole, reports::Shard shard,
   const auto queue = std::make_shared<CaseQueue>(cases);
   const std::vector<BackendSpec> introduced = first.specs();
   std::vector<std::thread> threads;
+  observe({.case_count = cases.size()});
   threads.emplace_back(&CaseQueue::work, queue, CaseRunner(std::move(first), settings));
-  while (threads.size() < std::min<std::size_t>(jobs, cases.size())) {
-    threads.emplace_back(&CaseQueue::work, queue,
-                         CaseRunner(Roster(introduced, settings.judge.timeout), settings));
+  try {
+    while (threads.size() < std::min<std::size_t>(jobs, cases.size())) {
+      threads.emplace_back(&CaseQueue::work, queue,
+                           CaseRunner(Roster(introduced, settings.judge.timeout), settings));
+    }
+  } catch (const std::system_error&) {  // The threads that did start take all the cases.
   }
 
   Progress progress;
   do {
     progress = queue->wait_briefly();
-  } while (observe(progress) && progress.cases_done < progress.case_count);
+  } while (observe(progress) && progress.cases_done < progress.case_count &&
+           progress.stop_reason.empty());
 
   queue->close(report);
   report.duration_s = static_cast<double>(stopwatch.elapsed_ns()) / 1e9;

@@ -72,6 +72,17 @@ class ZipArchive : public Archive {
     return ordered;
   }
 
+  std::string checksum() const override {
+    std::uint64_t sum = 0;
+    for (const auto& [name, index] : entries_) {
+      zip_stat_t stat;
+      if (name.starts_with(root_) && zip_stat_index(zip_.get(), index, 0, &stat) == 0) {
+        sum += stat.crc * (stat.size + 1);
+      }
+    }
+    return fmt::format("{:016x}", sum);
+  }
+
  private:
   static zip_t* open_zip(const fs::path& path) {
     std::string start(kTellingBytes, '\0');

@@ -25,6 +25,8 @@ class Archive {
   std::string read(std::string_view name) const;
   /// Those of a zip, in its own order.
   virtual std::vector<std::string> names() const { return {}; }
+  /// Of the contents of a zip's files, however they are packed. Empty for a folder.
+  virtual std::string checksum() const { return ""; }
 
  private:
   virtual bool has_file(const std::string& normal_name) const = 0;

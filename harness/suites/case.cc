@@ -1,9 +1,14 @@
 #include "harness/suites/case.h"
 
+#include <algorithm>
+#include <cmath>
+#include <complex>
+
 #include "base/fail.h"
 #include "base/files.h"
 #include "formats/graphdef/graph_def.h"
 #include "formats/tflite/import/import.h"
+#include "graph/convert.h"
 
 namespace assay::harness {
 
@@ -34,6 +39,20 @@ tflite::File Case::set_tflite(std::string file, std::string_view file_name) {
                         graph = tflite::import_file(parsed);
                         return parsed;
                       });
+}
+
+std::string Case::warning() const {
+  bool has_nan = false;
+  for (const Tensor& output : expected) {
+    if (output.size() == 0) continue;
+    if (!kInexact.has(output.dtype())) return "";
+    const auto is_nan = [](std::complex<double> x) {
+      return std::isnan(x.real()) || std::isnan(x.imag());
+    };
+    if (!std::ranges::all_of(to_vector<std::complex<double>>(output), is_nan)) return "";
+    has_nan = true;
+  }
+  return has_nan ? "it stores nothing but NaN, which a wrong backend may give too" : "";
 }
 
 }  // namespace assay::harness

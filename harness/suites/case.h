@@ -20,6 +20,9 @@ struct Case {
   /// The same, for a .tflite of any name. Gives what the file holds.
   tflite::File set_tflite(std::string file, std::string_view file_name);
 
+  /// Why a pass would prove next to nothing. Empty for most cases.
+  std::string warning() const;
+
   Graph graph;
   backends::Job job;
   /// The fetches as the suite spells them.

@@ -1,6 +1,7 @@
 #include "harness/suites/op_test_examples.h"
 
 #include <charconv>
+#include <limits>
 
 #include "base/fail.h"
 #include "base/text.h"
@@ -15,6 +16,13 @@ bool skip_prefix(std::string_view& text, std::string_view prefix) {
   return matches;
 }
 
+/// Integers are printed by way of float64, which rounds the largest ones up to 2^63 or 2^64.
+template <class T>
+bool is_largest_rounded_up(std::string_view digits) {
+  return std::is_integral_v<T> &&
+         digits == fmt::format("{:.0f}", static_cast<double>(std::numeric_limits<T>::max()));
+}
+
 /// Reads the number at the start of `text`, and moves past it.
 template <class T>
 T take_number(std::string_view& text) {
@@ -27,8 +35,12 @@ T take_number(std::string_view& text) {
   } else {
     T number = 0;
     const auto parsed = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (parsed.ec != std::errc())
-      bad_input("{:?} is not a number of its dtype", text.substr(0, 24));
+    if (parsed.ec != std::errc()) {
+      if (!is_largest_rounded_up<T>({text.data(), parsed.ptr})) {
+        bad_input("{:?} is not a number of its dtype", text.substr(0, 24));
+      }
+      number = std::numeric_limits<T>::max();
+    }
     text.remove_prefix(parsed.ptr - text.data());
     // Integers are printed with decimals too.
     if (std::is_integral_v<T> && skip_prefix(text, ".")) {
@@ -86,7 +98,10 @@ Tensor parse_values(DType dtype, const Shape& shape, std::string_view text) {
   if (kFloats.has(dtype)) return from_vector(dtype, shape, parse_number_list<double>(text));
   if (dtype == DType::kUInt64)
     return from_vector(dtype, shape, parse_number_list<std::uint64_t>(text));
-  return from_vector(dtype, shape, parse_number_list<std::int64_t>(text));
+  const Tensor wide = Tensor::of<std::int64_t>(shape, parse_number_list<std::int64_t>(text));
+  Tensor narrow = convert(wide, dtype);
+  if (convert(narrow, DType::kInt64) != wide) bad_input("a value does not fit {}", dtype);
+  return narrow;
 }
 
 DType parse_numpy_dtype(std::string_view name) {
@@ -112,9 +127,11 @@ class ExampleReader {
   }
 
  private:
+  std::string_view next_line() const { return next_ < lines_.size() ? lines_[next_] : ""; }
+
   /// What follows "key," on the next line.
   std::string_view field(std::string_view key) {
-    std::string_view line = next_ < lines_.size() ? lines_[next_] : "";
+    std::string_view line = next_line();
     ++next_;
     if (!skip_prefix(line, key) || !(line.empty() || skip_prefix(line, ","))) {
       bad_input("it should start with \"{},\"", key);
@@ -132,7 +149,9 @@ class ExampleReader {
   std::vector<std::pair<std::string, Tensor>> tensors(std::string_view key, std::int64_t least) {
     std::vector<std::pair<std::string, Tensor>> named;
     for (std::int64_t left = count(key, least); left > 0; --left) {
-      const std::string_view name = field("name");
+      // An input whose value is None is counted, but not written.
+      if (key == "inputs" && next_line().starts_with("outputs,")) break;
+      const std::string_view name = next_line().starts_with("dtype,") ? "" : field("name");
       const DType dtype = parse_numpy_dtype(field("dtype"));
       const Shape shape(parse_number_list<std::int64_t>(field("shape")));
       named.emplace_back(name, parse_values(dtype, shape, field("values")));

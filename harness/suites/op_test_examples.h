@@ -9,7 +9,8 @@
 
 namespace assay::harness {
 
-/// One set of named inputs, and the outputs that TensorFlow gave for it.
+/// One set of named inputs, and the outputs that TensorFlow gave for it. Older files have
+/// no names, which leaves them empty.
 struct Example {
   std::vector<std::pair<std::string, Tensor>> inputs;
   std::vector<std::pair<std::string, Tensor>> outputs;

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "graph/convert.h"
 #include "harness/suites/op_test_examples.h"
+#include "harness/suites/op_test_names.h"
 
 namespace assay::harness {
 namespace {
@@ -54,6 +55,7 @@ class ConvertedNames {
     if (first != file.signatures.end()) signature_ = *first;
   }
 
+  const tflite::Subgraph& subgraph() const { return subgraph_; }
   TensorName input(const std::string& name) const { return find(signature_.inputs, name); }
   TensorName output(const std::string& name) const { return find(signature_.outputs, name); }
 
@@ -78,6 +80,15 @@ Format format_to_run(const Archive& archive, const std::string& path, bool prefe
   }
 }
 
+/// The converted model beside a GraphDef, if it is there and can be read.
+std::optional<tflite::Subgraph> converted_model(const Archive& archive, const std::string& path) {
+  try {
+    return tflite::parse_file(archive.read(path + ".bin")).subgraphs.at(0);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 std::vector<Case> load_op_test_cases(const Archive& archive, const std::string& path,
                                      Format format) {
   const std::string model_name = path + (format == Format::kTfLite ? ".bin" : ".pbtxt");
@@ -99,9 +110,22 @@ std::vector<Case> load_op_test_cases(const Archive& archive, const std::string& 
 
   const std::string examples_name = path + ".inputs";
   const std::string file = archive.read(examples_name);
+  const auto read_examples = [&] {
+    std::vector<Example> examples = parse_examples(file);
+    for (Example& example : examples) {
+      if (!lacks_names(example)) continue;
+      if (names) {
+        name_by_model(names->subgraph(), example);
+      } else if (const auto model = converted_model(archive, path);
+                 !model || !name_by_kept_names(*model, common.graph, example)) {
+        name_by_graph(common.graph, example);
+      }
+    }
+    return examples;
+  };
   std::vector<Case> cases;
-  for (const Example& example : with_context([&] { return std::string_view(examples_name); },
-                                             [&] { return parse_examples(file); })) {
+  for (const Example& example :
+       with_context([&] { return std::string_view(examples_name); }, read_examples)) {
     Case& loaded = cases.emplace_back(common);
     for (const auto& [name, input] : example.inputs) {
       const TensorName& feed =

@@ -1,42 +1,11 @@
 #include "harness/suites/selection.h"
 
+#include <algorithm>
 #include <charconv>
 
 #include "base/fail.h"
 
 namespace assay::harness {
-namespace {
-
-/// How many bytes the first UTF-8 character of `text` takes.
-std::size_t first_character_size(std::string_view text) {
-  std::size_t size = 1;
-  while (size < text.size() && (text[size] & 0xc0) == 0x80) ++size;
-  return size;
-}
-
-}  // namespace
-
-// fnmatch() would treat the brackets in case names as special, and its `?` depends on the locale.
-bool matches_glob(std::string_view glob, std::string_view text) {
-  // Where to resume if the text after the last `*` turns out not to match here.
-  std::optional<std::pair<std::string_view, std::string_view>> retry;
-  while (!text.empty()) {
-    if (glob.starts_with('*')) {
-      glob.remove_prefix(1);
-      retry = {glob, text};
-    } else if (glob.starts_with('?') || glob.starts_with(text[0])) {
-      text.remove_prefix(glob[0] == '?' ? first_character_size(text) : 1);
-      glob.remove_prefix(1);
-    } else if (retry) {
-      retry->second.remove_prefix(1);
-      std::tie(glob, text) = *retry;
-    } else {
-      return false;
-    }
-  }
-  return glob.find_first_not_of('*') == std::string_view::npos;
-}
-
 reports::Shard parse_shard(std::string_view text) {
   reports::Shard shard{.index = -1, .count = 0};
   const char* end = text.data() + text.size();
@@ -49,25 +18,54 @@ reports::Shard parse_shard(std::string_view text) {
   return shard;
 }
 
-std::vector<Selected> select_cases(std::span<const Suite> suites, std::string_view filter) {
-  std::vector<Selected> selection;
-  std::size_t total = 0;
+bool CaseFilter::takes_all() const {
+  return excludes.empty() && (includes.empty() || std::ranges::count(includes, "*") > 0);
+}
+
+CaseNames list_names(std::span<const Suite> suites) {
+  CaseNames names;
   for (const Suite& suite : suites) {
-    total += suite.cases.size();
+    for (const CaseEntry& entry : suite.cases) names.insert(Selected{&suite, &entry}.full_name());
+  }
+  return names;
+}
+
+std::vector<Selected> select_cases(std::span<const Suite> suites, const CaseFilter& filter) {
+  const CaseNames names = list_names(suites);
+  if (names.empty()) bad_input("no case is selected: the paths hold no suite with a case");
+  const GlobSet includes(filter.includes, names), excludes(filter.excludes, names);
+  std::vector<Selected> selection;
+  for (const Suite& suite : suites) {
     for (const CaseEntry& entry : suite.cases) {
       const Selected candidate{&suite, &entry};
-      if (matches_glob(filter, candidate.full_name())) {
+      if (filter.includes.empty() || !includes.matching(candidate.full_name()).empty()) {
         selection.push_back(candidate);
       }
     }
   }
-  if (total == 0) bad_input("no case is selected: the paths hold no suite with a case");
-  if (selection.empty())
-    bad_input("no case is selected: {:?} matches no SUITE/CASE of {}", filter, total);
+  if (selection.empty()) {
+    bad_input("no case is selected: {:?} matches no SUITE/CASE of {}",
+              fmt::join(filter.includes, " or "), names.size());
+  }
+  const std::size_t excluded = std::erase_if(selection, [&](const Selected& selected) {
+    return !excludes.matching(selected.full_name()).empty();
+  });
+  if (selection.empty()) bad_input("no case is selected: --exclude leaves none of {}", excluded);
   return selection;
 }
 
-std::vector<Selected> take_shard(std::span<const Selected> cases, reports::Shard shard) {
+// FNV-1a, since std::hash differs from one library to the next.
+std::string digest_selection(std::span<const Selected> cases) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const Selected& selected : cases) {
+    const std::string line =
+        fmt::format("{} {}\n", selected.full_name(), to_string(selected.entry->format));
+    for (const unsigned char byte : line) hash = (hash ^ byte) * 0x100000001b3;
+  }
+  return fmt::format("{:016x}", hash);
+}
+
+std::vector<Selected> take_shard(std::span<const Selected> cases, const reports::Shard& shard) {
   std::vector<Selected> taken;
   for (std::size_t i = shard.index; i < cases.size(); i += shard.count) taken.push_back(cases[i]);
   if (taken.empty())
@@ -78,7 +76,7 @@ std::vector<Selected> take_shard(std::span<const Selected> cases, reports::Shard
 Selected select_one_case(std::span<const Suite> suites, std::string_view name) {
   std::vector<Selected> exact;
   std::vector<Selected> matching;
-  for (const Selected& candidate : select_cases(suites, "*")) {
+  for (const Selected& candidate : select_cases(suites)) {
     const std::string full_name = candidate.full_name();
     if (candidate.entry->name == name || full_name == name) exact.push_back(candidate);
     if (matches_glob(name, candidate.entry->name) || matches_glob(name, full_name))

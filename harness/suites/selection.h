@@ -6,12 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/suites/globs.h"
 #include "harness/suites/suite.h"
 
 namespace assay::harness {
-
-/// Only `*` and `?` are special, and `*` crosses `/`.
-bool matches_glob(std::string_view glob, std::string_view text);
 
 /// Reads "I/N".
 reports::Shard parse_shard(std::string_view text);
@@ -24,11 +22,26 @@ struct Selected {
   const CaseEntry* entry;
 };
 
-/// The cases that match `filter`. Throws if there is none.
-std::vector<Selected> select_cases(std::span<const Suite> suites, std::string_view filter);
+/// Globs of SUITE/CASE. A case must match one of `includes`, if there are any, and none of
+/// `excludes`.
+struct CaseFilter {
+  /// Whether it would, whatever the cases.
+  bool takes_all() const;
+
+  std::vector<std::string> includes;
+  std::vector<std::string> excludes;
+};
+
+CaseNames list_names(std::span<const Suite> suites);
+
+/// Throws if the filter leaves no case.
+std::vector<Selected> select_cases(std::span<const Suite> suites, const CaseFilter& filter = {});
+
+/// The same for two selections that have the same cases in the same order, on any machine.
+std::string digest_selection(std::span<const Selected> cases);
 
 /// The cases are dealt out to the shards in turn. Throws if this one gets none.
-std::vector<Selected> take_shard(std::span<const Selected> cases, reports::Shard shard);
+std::vector<Selected> take_shard(std::span<const Selected> cases, const reports::Shard& shard);
 
 /// The one case that `name` picks: by its own name, or else as a glob of CASE or SUITE/CASE.
 Selected select_one_case(std::span<const Suite> suites, std::string_view name);

@@ -43,8 +43,10 @@ std::string default_suite_name(const fs::path& path) {
 
 Suite read_manifest(const fs::path& path, bool prefers_converted) {
   const std::unique_ptr<Archive> archive = Archive::open(path);
-  Suite suite{
-      .path = path, .name = default_suite_name(path), .prefers_converted = prefers_converted};
+  Suite suite{.path = path,
+              .name = default_suite_name(path),
+              .prefers_converted = prefers_converted,
+              .checksum = archive->checksum()};
   if (archive->contains(kNativeManifest)) {
     read_native_manifest(archive->read(kNativeManifest), suite);
   } else if (archive->contains(kOpTestManifest)) {

@@ -29,6 +29,8 @@ struct Suite {
   std::vector<CaseEntry> cases;
   /// An op test of TensorFlow Lite's that has both models runs the .tflite, not the GraphDef.
   bool prefers_converted = false;
+  /// That of its archive.
+  std::string checksum;
 };
 
 /// Whether the name ends in ".zip", in either case.

@@ -163,6 +163,26 @@ TEST(Declaration, WinogradExcusesNoDroppedTap) {
   EXPECT_EQ(status(test, winograd_f43(without_last_tap(test)), {.winograd = true}), kFail);
 }
 
+TEST(Declaration, WinogradAdmitsALonePixelAnywhereInItsTile) {
+  Tensor images(DType::kFloat32, {36, 6, 6, 1});
+  for (std::int64_t i = 0; i < 36; ++i) images.data<float>()[i * 37] = 1234.567F;
+  for (unsigned seed = 0; seed < 8; ++seed) {
+    const Case test = make_case({valid_convolution()}, {images, uniform_noise({3, 3, 1, 1}, seed)});
+    EXPECT_EQ(status(test, winograd_f43(test.job.inputs), {.winograd = true}), kPass) << seed;
+  }
+}
+
+TEST(Declaration, WinogradExcusesOnlyTheTilesOfAHugePixel) {
+  Tensor image = uniform_noise({1, 3, 20, 1}, 6);
+  image.data<float>()[0] = -1e9F;
+  const Case test = make_case({valid_convolution()}, {image, uniform_noise({3, 3, 1, 1}, 7)});
+  for (const auto& [column, expected] : {std::pair(3, kPass), {5, kFail}}) {
+    Tensor actual = test.expected[0].clone();
+    actual.data<float>()[column] += 0.01F;
+    EXPECT_EQ(status(test, actual, {.winograd = true}), expected);
+  }
+}
+
 TEST(Declaration, IsOneOfThreeWords) {
   using Words = std::vector<std::string>;
   EXPECT_EQ(parse_freedom(Words{"winograd", "fp16"}),

@@ -35,8 +35,18 @@ inline reports::Status status(const Case& test, const Tensor& actual,
   return verdict(test, actual, freedom).status;
 }
 
+inline Node constant(std::string name, const Tensor& value) {
+  return {std::move(name), "Const", {}, {}, {{"dtype", value.dtype()}, {"value", value}}};
+}
+
 inline Tensor floats(const std::vector<float>& values) {
   return Tensor::of<float>({std::ssize(values)}, values);
+}
+
+/// (x − y) · 1, which a backend may distribute. So it is allowed 2ε(|x| + |y|).
+inline Case scaled_difference(const Tensor& x, const Tensor& y) {
+  return make_case({{"difference", "Sub", {{"0"}, {"1"}}}, {"y", "Mul", {{"difference"}, {"2"}}}},
+                   {x, y, floats({1})});
 }
 
 }  // namespace assay::harness::judged

@@ -118,6 +118,22 @@ TEST_F(LayerVerdict, FallsBackOnTheOutputsIfTheLayersAreNotShown) {
   EXPECT_EQ(judge(shy(backend("t5", 90))).status, Status::kFail);
 }
 
+TEST_F(LayerVerdict, RulesOutOnlyWhatDoesNotPass) {
+  const auto cannot_pass = [&](const JobRunner& run) {
+    return Judge(test_, {}).cannot_pass({run(test_.job).outputs, {}, run});
+  };
+  const JobRunner fused = backend("t2", 1, "t1");
+  EXPECT_FALSE(cannot_pass(fused));
+  EXPECT_EQ(judge(fused).status, Status::kPass);
+
+  // Beside faint outputs, the envelope is too wide to decide.
+  test_.job.inputs = {Random(1).tensor(DType::kInt8, {8, 16}, 0, 6)};
+  test_.expected = backend("", 0)(test_.job).outputs;
+  EXPECT_FALSE(cannot_pass(backend("", 0)));
+  EXPECT_TRUE(cannot_pass(fused));
+  EXPECT_NE(judge(fused).status, Status::kPass);
+}
+
 TEST_F(LayerVerdict, RejectsStoredOutputsThatNoKernelGives) {
   test_.expected = backend("t6", 60)(test_.job).outputs;
   EXPECT_EQ(Judge(test_, {}).judge_reference().status, Status::kFail);

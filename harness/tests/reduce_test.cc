@@ -6,6 +6,7 @@
 #include "formats/graphdef/graph_def.h"
 #include "graph/convert.h"
 #include "harness/minimize/graph_dissection.h"
+#include "harness/minimize/shrink.h"
 #include "harness/record/random.h"
 
 namespace assay::harness {
@@ -128,6 +129,29 @@ TEST(Reduce, FindsTheNodesThatCrashOrAreRefused) {
     EXPECT_THAT(names_in(reduce_fault(network.test, {{layer[0], layer[1]}, effect})),
                 ElementsAre(layer[0], layer[1]));
   }
+}
+
+TEST(Shrink, KeepsOnlyTheSizesThatTheFaultNeeds) {
+  const Shape shape = {2, 20, 50, 24};
+  Random random(1);
+  api::GraphBuilder graph;
+  const api::Output filter = graph.constant(random.tensor(DType::kFloat32, {3, 3, 24, 24}, -1, 1));
+  const api::Output y = conv2d(graph.placeholder("x", DType::kFloat32, shape), filter,
+                               {.padding = api::Padding::kSame});
+  const Case test = make_reference_case(graph.graph(),
+                                        {.feeds = {{"x"}},
+                                         .inputs = {random.tensor(DType::kFloat32, shape, -1, 1)},
+                                         .fetches = {y.name()}},
+                                        kReduceTimeout);
+  const auto wrong_past_32_columns = [&](const backends::Job& job) {
+    return run_faulty_backend(job, {{job.inputs[0].shape()[2] > 32 ? y.name().node : "none"}});
+  };
+  const Subject subject = make_subject(wrong_past_32_columns, {}, {});
+  Reduction reduction = reduce(test, subject.trial(test), subject, {});
+  shrink_shapes(reduction, subject, {});
+  EXPECT_EQ(reduction.piece.job.inputs[0].shape(), Shape({1, 1, 33, 1}));
+  EXPECT_EQ(reduction.actual.at(0).shape(), Shape({1, 1, 33, 1}));
+  EXPECT_EQ(subject.trial(reduction.piece).status, reports::Status::kFail);
 }
 
 TEST(Reduce, KeepsALoopWhole) {

@@ -82,6 +82,33 @@ def test_an_output_that_goes_wrong_later_loses_its_time(assay, suite):
     assert "after it had run many times" in done.stdout
 
 
+def test_a_wrong_output_can_be_timed_but_is_not_counted(assay, suite):
+    workers = [clockwork(assay, "w", 30_000), clockwork(assay, "wrong", 15_000, "decay=1")]
+    done, report = bench(assay, suite, *workers, "--time-wrong")
+    assert done.returncode == 1
+    assert {row.get("status") for row in report["benchmarks"]} == {None, "fail"}
+    assert re.search(r"wrong +15 us +0.0% +\(0.50x\)", done.stdout)
+    assert "s/c/wrong: fail, so its time is not counted: after it had run" in done.stdout
+    assert "speed-up" not in done.stdout
+
+
+def test_a_kept_verdict_holds_only_for_the_same_case_rule_and_outputs(assay):
+    def remarks(*options, stored=(-1, -2, -3), worker=()):
+        suite = assay.write_suite("s", {"c": assay.negation(stored)})
+        flags = [clockwork(assay, "w", 30_000, *worker), "--keep-verdicts", "kept", *options]
+        return re.findall(r"s/c/w: (\w+)", bench(assay, suite, *flags)[0].stdout)
+
+    assert remarks() == []
+    [kept] = (assay.folder / "kept").iterdir()
+    kept.write_text(kept.read_text().replace('"pass"', '"inconclusive"'))
+    assert remarks() == remarks("--threads", 2) == ["inconclusive"]
+    assert remarks("--atol", 1) == []
+    assert remarks(stored=(1, 2, 4)) == ["fail"]
+    assert remarks(worker=["decay=1"]) == ["fail"]
+    kept.write_text("spoilt")
+    assert remarks() == []
+
+
 def test_a_worker_that_gives_no_time_fails(assay, suite):
     done, report = bench(assay, suite, clockwork(assay, "w", 0))
     assert (done.returncode, report["benchmarks"]) == (1, [])
@@ -136,6 +163,7 @@ def test_profile_lists_the_planned_steps(assay, suite):
     assert (step["run_name"], step["step"], step["op"]) == ("s/c/optimized", "laggard", "Neg [3]")
     assert step["time_ns"] > 0
     assert "Profile of s/c/optimized" in done.stdout
+    assert re.search(r"^ *[\d.]+ .?s +100.0%  laggard +Neg \[3]$", done.stdout, re.MULTILINE)
 
 
 def test_a_backend_as_the_baseline(assay, suite):

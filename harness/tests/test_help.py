@@ -35,3 +35,19 @@ def test_an_unwritable_path_is_reported_before_any_case_runs(assay, command, tar
     assert done.returncode == 2
     assert "cannot write" in done.stderr
     assert not any(path.stat().st_size for path in assay.folder.glob("requests"))
+
+
+@pytest.mark.parametrize(
+    ("words", "hint"),
+    [
+        (["rnu"], '"rnu" is not a command; did you mean run?'),
+        (["benchmark", "s.zip"], "did you mean bench?"),
+        (["expalin", "--case", "a"], "did you mean explain?"),
+        (["frobnicate"], "they are check, run, bench,"),
+        (["run", "--plugn=a.so"], "run has no flag --plugn; did you mean --plugin?"),
+    ],
+)
+def test_a_mistyped_word_gets_a_suggestion(assay, words, hint):
+    done = assay(*words)
+    assert done.returncode == 2
+    assert hint in done.stderr

@@ -1,6 +1,7 @@
 """--isa, on `assay` and on its worker."""
 
 import json
+import platform
 import re
 import subprocess
 
@@ -55,3 +56,13 @@ def test_the_bench_knows_the_peak_of_the_chosen_set_alone(assay, isas):
     rows = json.loads((assay.folder / "bench.json").read_text())["benchmarks"]
     has_peak = {row["run_name"]: bool(row.get("peak_flops_per_second")) for row in rows}
     assert has_peak == {"s/a/optimized": True, "s/a/fastest": len(isas) == 1}
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="it is about x86-64")
+@pytest.mark.parametrize(("cpu", "sets"), [("", "avx2, portable"), (",-xsave", "portable")])
+def test_avx2_needs_a_system_that_saves_its_registers(assay, isas, cpu, sets):
+    if "portable" not in isas:
+        pytest.skip("this build has one set")
+    command = ["qemu-x86_64", "-cpu", f"Haswell{cpu}", assay.bin / "assay-worker", "--isa", "mmx"]
+    done = subprocess.run(command, input="", capture_output=True, text=True, check=False)
+    assert done.stderr.endswith(f"this machine has {sets}\n")

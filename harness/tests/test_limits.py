@@ -1,5 +1,7 @@
 """Small files that ask for much. Each run has too little memory to get by with allocating first."""
 
+import itertools
+import os
 import struct
 import zipfile
 
@@ -113,3 +115,55 @@ def test_an_endless_loop_times_out_on_the_reference_too(assay):
         node {{ name: "y" op: "Exit" input: "switch" }}"""
     run = assay.run(assay.write_suite("s", {"a": case_of(loop)}), "--timeout", "0.2")
     assert run.statuses("reference") == run.statuses("optimized") == {"a": "timeout"}
+
+
+@pytest.mark.parametrize(("together", "status"), [(False, "pass"), (True, "error")])
+def test_the_references_tensors_have_a_joint_limit(assay, together, status):
+    """Sixty tensors of 40 kB exceed the limit of 1.6 MB only if they are held at one time."""
+    names = ["y", *(f"n{i}" for i in range(60))]
+    graph = fill(10_000) + "".join(
+        f'node {{ name: "{name}" op: "Neg" input: "{before}" }}'
+        for before, name in itertools.pairwise(names)
+    )
+    terms = names[1:] if together else names[-2:]
+    graph += f'node {{ name: "sum" op: "AddN" input: {terms} }}'
+    case = {"graph": graph, "inputs": {}, "outputs": {"sum": np.zeros(10_000, np.float32)}}
+    suite = assay.write_suite("s", {"a": case})
+    result = assay.run(suite, "--backend", "reference", "--size-limit", "200kB").results(
+        "reference"
+    )
+    assert result["a"]["status"] == status
+    assert ("held at one time are above the limit" in result["a"].get("message", "")) == together
+
+
+@pytest.fixture
+def many_cases(assay):
+    return assay.write_suite("s", {str(i): assay.negation() for i in range(64)})
+
+
+@pytest.mark.parametrize(("limit", "resource"), [("-v 500000", "memory"), ("-n 48", "open files")])
+@pytest.mark.usefixtures("refusal")
+def test_jobs_are_cut_to_what_there_is_room_for(assay, many_cases, limit, resource):
+    assay.launcher = ["sh", "-c", f'ulimit {limit} && exec "$@"', "sh"]
+    run = assay.run(many_cases, "--jobs", 512)
+    assert run.returncode == 0, run.stdout
+    assert f"the limit on {resource} lowers --jobs from 512 to 3" in run.stderr
+
+
+def test_a_lack_of_descriptors_is_not_the_backends_fault(assay, many_cases):
+    assay.launcher = ["sh", "-c", 'ulimit -n 9 && exec "$@"', "sh"]
+    run = assay.run(many_cases)
+    assert (run.returncode, run.report) == (2, None)
+    assert "no fault of the backend: Too many open files" in run.stderr
+
+
+def test_the_jobs_follow_the_affinity(assay, many_cases):
+    assay.launcher = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
+    run = assay.run(many_cases, "--worker", f"w=echo >>starts; {assay.bin / 'assay-worker'}")
+    assert (run.returncode, (assay.folder / "starts").read_text()) == (0, "\n")
+
+
+def test_threads_have_a_limit(assay, many_cases):
+    run = assay.run(many_cases, "--threads", 100_000)
+    assert run.returncode == 2
+    assert "1024" in run.stderr

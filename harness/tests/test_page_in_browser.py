@@ -88,6 +88,42 @@ def test_it_opens_on_the_matrix_and_what_did_not_pass(page, results):
     assert not page.wait_for("#plain").is_displayed()
 
 
+def test_it_opens_on_what_is_new_or_wrong(page, assay, results, strided_suite):
+    page.open(results)
+    assert [badge.text for badge in page.all("#list .badge")] == ["fail"] * 6 + ["unsupported"] * 2
+
+    assay("run", strided_suite, "--write-expect", "known.txt")
+    assay.run(strided_suite, "odd.zip", "--expect", "known.txt")
+    page.open(results)
+    assert [name.text for name in page.all("#list .name")] == ["odd/frob", "odd/frob"]
+    page.choose("status", "not passing")
+    assert page.text("#count") == "8 of 28"
+
+    assay.run(strided_suite, "--expect", "known.txt")
+    page.open(results)
+    assert page.text("#list") == "Nothing is new or wrong."
+
+
+def test_a_benchmark_has_a_page(page, assay):
+    markup = "<img src=x onerror=alert(1)>"
+    suite = assay.write_suite("s", {markup: assay.negation(), "wrong": assay.negation((1, 2, 4))})
+    done = assay("bench", suite, "--profile", "--repetition-time", 1e-4, "--html", "bench.html")
+    assert done.returncode == 1
+    page.browser.get((assay.folder / "bench.html").as_uri())
+    page.wait_for("#page:not([hidden])")
+    assert page.text("h1") == "Assay benchmark: some cases failed"
+    assert "s/wrong/optimized: fail" in page.text("#remarks")
+    assert len(page.all("#medians .plot .dot")) == 2
+    printed = {" ".join(line.split()) for line in done.stdout.splitlines()}
+    rows = [" ".join(row.text.split()) for row in page.all("#times tr, #speed-ups tr")]
+    assert len(rows) == 7
+    assert set(rows) <= printed
+    page.wait_for("#profiles summary").click()
+    assert f"s/{markup}/optimized" in page.text("#profiles")
+    assert "Neg" in page.text("#profiles table")
+    assert page.all("img") == []
+
+
 def test_it_filters_by_status_op_text_and_cell(page, results):
     page.open(results)
     page.choose("status", "fail")
@@ -169,7 +205,7 @@ def test_a_run_with_no_result_opens(page, assay):
 
 
 def test_without_scripts_it_shows_the_terminal_report(page, results, assay):
-    printed = assay("report", results, "--html", "plain.html").stdout
+    printed = assay("report", results, "--html", "plain.html", "--verbose").stdout
     page.browser.execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": True})
     page.browser.get((assay.folder / "plain.html").as_uri())
     shown = page.text("body")
@@ -179,7 +215,7 @@ def test_without_scripts_it_shows_the_terminal_report(page, results, assay):
 
 @pytest.mark.parametrize("failures", [0, 5_000, 50_000])
 def test_50_000_results_fit_in_10_mb(page, assay, failures):
-    """With -s it prints the figures that docs/reports.md gives. It does not judge the time."""
+    """With -s it prints the size and the load time. It does not judge the time."""
     suites = [assay.testdata / f"{name}.zip" for name in ("conv2d", "matmul", "softmax", "sum")]
     # No tolerance at all makes real failures of mere rounding.
     report = assay.run(*suites, "--backend", "optimized", "--atol", 0, "--rtol", 0).report

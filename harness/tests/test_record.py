@@ -123,3 +123,16 @@ def test_a_tensorflow_lite_case_keeps_the_uncertainty_of_its_decimals(assay):
     manifest["cases"][1]["uncertainty"] = -1
     path.write_text(json.dumps(manifest))
     assert assay.run("one").statuses("reference") == {"n#0": "fail", "n#1": "error"}
+
+
+def test_without_an_output_it_lists_the_candidates(assay):
+    graph = (
+        assay.negation()["graph"]
+        + """
+        node { name: "scores" op: "Exp" input: "y" }
+        node { name: "sizes" op: "Shape" input: "x" }"""
+    )
+    (assay.folder / "two.pbtxt").write_text(graph)
+    done = assay("record", "two.pbtxt", "-o", "two.zip")
+    assert done.returncode == 2
+    assert done.stderr.endswith("nothing reads are:\n  scores (Exp)\n  sizes (Shape)\n")

@@ -65,7 +65,7 @@ def test_a_large_graph_is_cut_to_the_nodes_nearest_its_outputs(assay):
 
 def test_the_terminal_says_what_failures_share_and_where_errors_lie(assay, strided_suite):
     printed = assay.run(strided_suite).stdout
-    assert f"strided on optimized: fail in 3 of 12; {SHARED}\n" in printed
+    assert f"Neg on optimized: fail in 3 of 12; {SHARED}\n" in printed
     assert "the errors lie in a vector tail: the last 3 of 19 along axis 1\n" in printed
 
 
@@ -80,6 +80,9 @@ def test_hundreds_of_failures_hide_neither_each_other_nor_a_crash(assay):
     statuses = {f"c{i}": "fail" for i in range(500)} | {"last": "crash"}
     results = with_statuses(assay, "r.json", statuses)
     printed = assay("report", results).stdout
+    assert "suite s on b: fail in 500 of 501\n  s/c0\n  why c0\n" in printed
+    assert "suite s on b: crash in 1 of 501\n  s/last\n  why last\n" in printed
+    printed = assay("report", results, "--verbose").stdout
     assert printed.count("why ") == 40
     assert "crash s/last on b" in printed
     assert "461 more are not shown: --details 501" in printed
@@ -154,6 +157,8 @@ def test_hostile_text_stays_text(assay, hostile, hostile_results):
     spelt = start + r"\x1b[31m \x00 \u202e \uffff é\n# h"
 
     printed = assay("report", hostile_results).stdout
+    assert f"Neg on {spelt}: fail in 2 of 3" in printed
+    printed += assay("report", hostile_results, "--verbose").stdout
     assert f"{spelt}/{spelt}0 on {spelt}\n" in printed
     assert not re.search("[\x00\x1b\u202e]", printed)
 
@@ -207,13 +212,38 @@ def test_compare_sorts_changes_by_kind(assay):
     ("after", "fields", "code"),
     [
         ({"a": "pass", "b": "fail"}, {}, 0),
-        ({"a": "inconclusive"}, {}, 0),
-        ({"a": "fail"}, {}, 1),
-        ({"a": "fail"}, {"a": {"expected": ""}}, 0),
-        ({"new": "unsupported"}, {}, 1),
+        ({"a": "inconclusive", "b": "fail"}, {}, 0),
+        ({"a": "fail", "b": "fail"}, {}, 1),
+        ({"a": "fail", "b": "fail"}, {"a": {"expected": ""}}, 0),
+        ({"a": "pass", "b": "fail", "new": "unsupported"}, {}, 1),
+        ({"a": "pass"}, {}, 1),
+        ({"a": "pass", "b": "fail"}, {"run": {"complete": False}}, 1),
+        ({"a": "pass", "b": "fail"}, {"a": {"fallback_nodes": 1}}, 1),
+        ({"a": "pass", "b": "pass"}, {"b": {"fallback_nodes": 1}}, 0),
     ],
 )
-def test_compare_exits_1_only_for_a_new_failure(assay, after, fields, code):
+def test_compare_exits_1_only_for_what_got_worse(assay, after, fields, code):
     old = with_statuses(assay, "old.json", {"a": "pass", "b": "fail"})
     new = with_statuses(assay, "new.json", after, **fields)
     assert assay("compare", old, new).returncode == code
+
+
+def test_compare_may_be_told_that_results_will_vanish(assay):
+    old = with_statuses(assay, "old.json", {"a": "pass", "b": "pass"})
+    new = with_statuses(assay, "new.json", {"a": "pass"})
+    assert assay("compare", old, new, "--allow-vanished").returncode == 0
+
+
+def test_compare_sees_a_known_failure_turn_into_another(assay):
+    old = with_statuses(assay, "old.json", {"a": "unsupported"}, a={"expected": ""})
+    assert assay("compare", old, with_statuses(assay, "new.json", {"a": "crash"})).returncode == 1
+
+
+def test_compare_names_a_layer_that_is_now_borrowed(assay):
+    def borrowing(name, lost):
+        layers = [{"name": n, "op": "ADD", "status": "pass", "borrowed": n == lost} for n in "xy"]
+        return with_statuses(assay, name, {"a": "pass"}, a={"fallback_nodes": 1, "layers": layers})
+
+    done = assay("compare", borrowing("old.json", "x"), borrowing("new.json", "y"))
+    assert done.returncode == 1
+    assert done.stdout == 'Newly borrowed (1)\n  s/a on b: 1 -> 1 borrowed nodes, among them "y"\n'

@@ -1,6 +1,7 @@
 """Suites that hold .tflite models: format 2, and the converted models of upstream's op tests."""
 
 import json
+import re
 import zipfile
 from io import BytesIO
 
@@ -67,8 +68,13 @@ def test_an_op_test_runs_its_converted_model_if_asked_or_if_it_has_no_other(assa
         f"outputs,1\n{tensor.format(y, values['-'])}",
     }
     both = converted | {"a.pbtxt": assay.negation(node=y)["graph"].replace('"x"', f'"{x}"')}
+    nameless = {"a.inputs": re.sub(r"name,.*\n", "", converted["a.inputs"])}
+    # Only the converted model tells which of this graph's two results is meant.
+    forked = {"a.pbtxt": both["a.pbtxt"] + f'node {{ name: "other" op: "Abs" input: "{x}" }}'}
     for contents, flags, op in [
         (converted, [], "NEG"),
+        (converted | nameless, [], "NEG"),
+        (converted | nameless | forked, [], "Neg"),
         (both, [], "Neg"),
         (both, ["--converted"], "NEG"),
     ]:

@@ -66,7 +66,7 @@ def test_repeat_exposes_results_that_change(assay):
     assert "run 2 of 3" in run.results("unruly")["bad"]["message"]
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_no_worker_outlives_the_harness(assay, ending):
     suite = suite_around(assay, "please_hang")
     command = [assay.bin / "assay", "run", suite, *unruly(assay), "--json", "partial.json"]
@@ -82,6 +82,54 @@ def test_no_worker_outlives_the_harness(assay, ending):
         assert (harness.returncode, report["complete"]) == (130, False)
         assert [result["case"] for result in report["results"]] == ["before"]
         assert "INCOMPLETE" in printed
+
+
+def interrupt_when_hanging(assay, *arguments):
+    command = [assay.bin / "assay", *map(str, arguments)]
+    with subprocess.Popen(command, cwd=assay.folder, stdout=subprocess.PIPE, text=True) as harness:
+        wait_until((assay.folder / "hanging").exists)
+        harness.send_signal(signal.SIGINT)
+        printed = harness.communicate()[0]
+    assert harness.returncode == 130
+    assert "INCOMPLETE" in printed
+    return printed
+
+
+def test_an_interrupted_run_keeps_the_expectations_of_what_did_not_run(assay):
+    known = assay.folder / "known.txt"
+    known.write_text("unruly s/before fail\nunruly s/after fail\n")
+    flags = ["--expect", known, "--write-expect", known]
+    interrupt_when_hanging(assay, "run", suite_around(assay, "please_hang"), *unruly(assay), *flags)
+    assert known.read_text() == "unruly s/after fail\n"
+
+
+def test_an_interrupted_benchmark_writes_its_times_so_far(assay):
+    flags = [*unruly(assay)[:2], "--repetitions", 2, "--json", "times.json"]
+    interrupt_when_hanging(assay, "bench", suite_around(assay, "please_hang"), *flags)
+    times = json.loads((assay.folder / "times.json").read_text())
+    assert times["context"]["complete"] is False
+    assert [row["name"] for row in times["benchmarks"]] == ["s/before/unruly"] * 2
+
+
+def test_an_interrupted_fuzzer_saves_its_graphs_so_far(assay, monkeypatch):
+    monkeypatch.setenv("HANG_AT_REQUEST", "20")
+    printed = interrupt_when_hanging(assay, "fuzz", *unruly(assay)[:2], "--save", "graphs.zip")
+    saved = assay("list", "graphs.zip").stdout.splitlines()
+    assert saved
+    assert f"unruly: {len(saved)} graphs" in printed
+
+
+@pytest.mark.parametrize("command", ["run", "bench", "fuzz"])
+def test_ctrl_c_does_not_wait_for_a_worker_to_start(assay, command):
+    suite = [] if command == "fuzz" else [suite_around(assay, "y")]
+    worker = "slow=echo $$ >pid && mv pid started && exec sleep 600"
+    words = [assay.bin / "assay", command, *suite, "--worker", worker]
+    # A shell's background job starts with SIGINT ignored.
+    with subprocess.Popen(["env", "--default-signal=INT", *words], cwd=assay.folder) as harness:
+        wait_until((assay.folder / "started").exists)
+        harness.send_signal(signal.SIGINT)
+        assert harness.wait(60) in (130, -signal.SIGINT)
+    wait_until(lambda: not is_running(int((assay.folder / "started").read_text())))
 
 
 def test_borrowed_nodes_are_counted_apart_or_refused(assay):

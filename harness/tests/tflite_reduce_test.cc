@@ -4,6 +4,7 @@
 #include "graph/convert.h"
 #include "harness/fuzz/tflite_draft.h"
 #include "harness/minimize/reduce.h"
+#include "harness/minimize/shrink.h"
 #include "reference_kernels/quantized/builtin_calls.h"
 
 namespace assay::harness::tflite_reduce {
@@ -81,6 +82,34 @@ TEST(TfLiteReduce, CutsOutTheWrongOperatorWithOnlyItsTensors) {
     EXPECT_EQ(piece.tensors.size(), 3);
     EXPECT_EQ(piece.inputs.size(), 1);
   }
+}
+
+TEST(TfLiteReduce, FindsEachFaultAndShrinksWhatTheFileStores) {
+  const Case test = make_network(DType::kInt8);
+  const std::vector<std::string> products = layers_of(test, "FULLY_CONNECTED");
+  const std::string difference = layers_of(test, "SUB")[5];
+  const Subject subject = make_subject(faulty_backend([&](const Node& node, Inputs) {
+                                         return node.name == products[2] ||
+                                                node.name == products[9] || node.name == difference;
+                                       }),
+                                       {}, {});
+  std::vector<Reduction> faults;
+  reduce_each(test, subject.trial(test), subject, {}, [&](Reduction fault) {
+    faults.push_back(std::move(fault));
+    return true;
+  });
+  ASSERT_EQ(faults.size(), 2);
+  EXPECT_EQ(faults[0].first_wrong_node, products[2]);
+  EXPECT_THAT(faults[0].wrong_alike, ElementsAre(products[9]));
+  EXPECT_EQ(faults[1].first_wrong_node, difference);
+
+  shrink_shapes(faults[0], subject, {});
+  const Case& piece = faults[0].piece;
+  const tflite::Subgraph stored = tflite::parse_file(piece.job.model.bytes).subgraphs.at(0);
+  EXPECT_LE(piece.expected.at(0).size(), 4);
+  EXPECT_EQ(stored.tensors[stored.inputs.at(0)].shape, piece.job.inputs.at(0).shape());
+  EXPECT_EQ(stored.tensors[stored.outputs.at(0)].shape, piece.expected.at(0).shape());
+  EXPECT_EQ(subject.trial(piece).status, reports::Status::kFail);
 }
 
 TEST(TfLiteReduce, FeedsTheBackendsOwnTensorWhereOnlyThatFails) {

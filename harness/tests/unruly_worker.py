@@ -23,13 +23,15 @@ def send(stream, frame):
 worker = subprocess.Popen([sys.argv[1]], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 send(replies, b"Welcome to the board!\n" + read_frame(worker.stdout))
 is_unsteady = False
+requests_left = int(os.environ.get("HANG_AT_REQUEST", "0"))
 while request := read_frame(requests):
     send(worker.stdin, request)
     reply = read_frame(worker.stdout)
     if b"please_crash" in request:
         print("x" * 10_000, "last words", file=sys.stderr, flush=True)
         os.kill(os.getpid(), signal.SIGSEGV)
-    if b"please_hang" in request:
+    requests_left -= 1
+    if b"please_hang" in request or requests_left == 0:
         Path("hanging.tmp").write_text(f"{os.getpid()} {worker.pid}")
         Path("hanging.tmp").rename("hanging")
         time.sleep(100)

@@ -16,15 +16,17 @@ constexpr float kUlpOfOne = 0x1p-23F;
 
 Case copy_of(const Tensor& x) { return make_case({{"y", "Identity", {{"0"}}}}, {x}); }
 
-/// Its allowance is 2ε|y|.
-Case square_of(const Tensor& x, std::vector<Tensor> stored = {}) {
-  return make_case({{"y", "Square", {{"0"}}}}, {x}, std::move(stored));
+Case square_of(const Tensor& x) { return make_case({{"y", "Square", {{"0"}}}}, {x}); }
+
+/// Its allowance is 4ε.
+Case root_of_one(std::vector<Tensor> stored = {}) {
+  return make_case({{"y", "Sqrt", {{"0"}}}}, {floats({1})}, std::move(stored));
 }
 
-/// floor(x · 1), which rounding decides if x is whole.
-Case floor_of_product(const Tensor& x) {
-  return make_case({{"product", "Mul", {{"0"}, {"1"}}},
-                    {"y", "Cast", {{"product"}}, {}, {{"DstT", DType::kInt32}}}},
+/// floor(x / 1), which rounding decides if x is whole.
+Case floor_of_quotient(const Tensor& x) {
+  return make_case({{"quotient", "RealDiv", {{"0"}, {"1"}}},
+                    {"y", "Cast", {{"quotient"}}, {}, {{"DstT", DType::kInt32}}}},
                    {x, floats({1})});
 }
 
@@ -36,13 +38,13 @@ TEST(DerivedRule, AnExactMatchNeedsNoPerturbedRun) {
 }
 
 TEST(DerivedRule, AllowsTwiceTheFurthestRun) {
-  const Case test = square_of(floats({1}));
-  EXPECT_NEAR(verdict(test, floats({1 + kUlpOfOne})).outputs[0].allowance_used, 0.5, 1e-6);
-  EXPECT_EQ(status(test, floats({1 + 2 * kUlpOfOne})), kPass);
-  EXPECT_EQ(status(test, floats({1 - 2 * kUlpOfOne})), kPass);
-  const reports::Result outside = verdict(test, floats({1 + 3 * kUlpOfOne}));
+  const Case test = root_of_one();
+  EXPECT_NEAR(verdict(test, floats({1 + 2 * kUlpOfOne})).outputs[0].allowance_used, 0.5, 1e-6);
+  EXPECT_EQ(status(test, floats({1 + 4 * kUlpOfOne})), kPass);
+  EXPECT_EQ(status(test, floats({1 - 4 * kUlpOfOne})), kPass);
+  const reports::Result outside = verdict(test, floats({1 + 5 * kUlpOfOne}));
   EXPECT_EQ(outside.status, kFail);
-  EXPECT_NEAR(outside.outputs[0].allowance_used, 1.5, 1e-6);
+  EXPECT_NEAR(outside.outputs[0].allowance_used, 1.25, 1e-6);
   EXPECT_EQ(outside.perturbed_runs, 32);
 }
 
@@ -55,10 +57,9 @@ TEST(DerivedRule, AllowsMovedDataOnlyFourSmallestNormals) {
 }
 
 TEST(DerivedRule, AllowsForCancellationElementByElement) {
-  const Case test =
-      make_case({{"y", "Sub", {{"0"}, {"1"}}}}, {floats({10001, 2}), floats({10000, 1})});
-  EXPECT_EQ(status(test, floats({1.002F, 1})), kPass);
-  const reports::Result result = verdict(test, floats({1.002F, 1.00001F}));
+  const Case test = scaled_difference(floats({10001, 3}), floats({10000, 1}));
+  EXPECT_EQ(status(test, floats({1.002F, 2})), kPass);
+  const reports::Result result = verdict(test, floats({1.002F, 2.00001F}));
   EXPECT_EQ(result.status, kFail);
   EXPECT_EQ(result.outputs[0].differing, 1);
   EXPECT_THAT(result.outputs[0].worst_index, testing::ElementsAre(1));
@@ -102,7 +103,7 @@ TEST(DerivedRule, AWrongDTypeOrShapeFails) {
 }
 
 TEST(Inconclusive, IfAnIntegerThatRoundingMovesDiffers) {
-  const Case test = floor_of_product(floats({3, 1.5, 2.5, 3.5}));
+  const Case test = floor_of_quotient(floats({3, 1.5, 2.5, 3.5}));
   const reports::Result result = verdict(test, Tensor::of<int>({4}, {2, 1, 2, 3}));
   EXPECT_EQ(result.status, kInconclusive);
   EXPECT_EQ(result.outputs[0].unchecked, 0);
@@ -112,45 +113,43 @@ TEST(Inconclusive, IfAnIntegerThatRoundingMovesDiffers) {
 }
 
 TEST(Inconclusive, NeverHidesAFailure) {
-  EXPECT_EQ(status(floor_of_product(floats({3, 1.5})), Tensor::of<int>({2}, {2, 2})), kFail);
+  EXPECT_EQ(status(floor_of_quotient(floats({3, 1.5})), Tensor::of<int>({2}, {2, 2})), kFail);
 }
 
 TEST(Inconclusive, IfRunsDisagreeOnOverflow) {
-  const Case test = make_case({{"y", "Mul", {{"0"}, {"1"}}}}, {floats({FLT_MAX}), floats({1})});
+  const Case test = make_case({{"y", "RealDiv", {{"0"}, {"1"}}}}, {floats({FLT_MAX}), floats({1})});
   EXPECT_EQ(status(test, floats({INFINITY})), kInconclusive);
 }
 
 TEST(Inconclusive, IfAnAllowedDifferenceExceedsATenthOfTheRms) {
   // The result is 1, and its allowance 4.
-  const Case test =
-      make_case({{"y", "Sub", {{"0"}, {"1"}}}}, {floats({0x1p23F + 1}), floats({0x1p23F})});
+  const Case test = scaled_difference(floats({0x1p23F + 1}), floats({0x1p23F}));
   EXPECT_EQ(status(test, floats({1.09F})), kPass);
   EXPECT_EQ(status(test, floats({1.11F})), kInconclusive);
   EXPECT_EQ(status(test, floats({6})), kFail);
 }
 
 TEST(StoredOutputs, OutsideTheAllowanceFailTheReferenceAndBecomeTheCenter) {
-  const Case test = square_of(floats({1}), {floats({1.5})});
+  const Case test = root_of_one({floats({1.5})});
   const reports::Result reference = Judge(test, {}).judge_reference();
   EXPECT_EQ(reference.status, kFail);
   EXPECT_THAT(reference.message, HasSubstr("stored outputs disagree"));
   EXPECT_EQ(status(test, floats({1.5F + kUlpOfOne})), kPass);
-  EXPECT_EQ(status(test, floats({1.5F + 3 * kUlpOfOne})), kFail);
+  EXPECT_EQ(status(test, floats({1.5F + 5 * kUlpOfOne})), kFail);
   EXPECT_EQ(status(test, floats({1})), kFail);
 }
 
 TEST(StoredOutputs, InsideTheAllowanceDoNotMoveIt) {
-  const Case test = square_of(floats({1}), {floats({1 + 2 * kUlpOfOne})});
+  const Case test = root_of_one({floats({1 + 4 * kUlpOfOne})});
   EXPECT_EQ(Judge(test, {}).judge_reference().status, kPass);
-  EXPECT_EQ(status(test, floats({1 + 3 * kUlpOfOne})), kFail);
+  EXPECT_EQ(status(test, floats({1 + 5 * kUlpOfOne})), kFail);
 }
 
 TEST(Prefix, IsTheShortestThatAdmitsTheBackendAndTheStoredOutputs) {
-  EXPECT_EQ(verdict(square_of(floats({1})), floats({1 + kUlpOfOne})).perturbed_runs, 1);
-  EXPECT_EQ(verdict(square_of(floats({1}), {floats({1 + kUlpOfOne})}), floats({1})).perturbed_runs,
-            1);
+  EXPECT_EQ(verdict(root_of_one(), floats({1 + kUlpOfOne})).perturbed_runs, 1);
+  EXPECT_EQ(verdict(root_of_one({floats({1 + kUlpOfOne})}), floats({1})).perturbed_runs, 1);
   // Only run 1, which moves down, gives 2.
-  EXPECT_EQ(verdict(floor_of_product(floats({3})), Tensor::of<int>({1}, {2})).perturbed_runs, 2);
+  EXPECT_EQ(verdict(floor_of_quotient(floats({3})), Tensor::of<int>({1}, {2})).perturbed_runs, 2);
 }
 
 TEST(Prefix, DoesNotDependOnOtherBackends) {
@@ -172,9 +171,9 @@ TEST(Prefix, LeavesOutARunThatFailsOrChangesAShape) {
   const Tensor denormal = floats({0, 1e-40F});
   const Case changes_shape = make_case({{"y", "Unique", {{"0"}}}}, {denormal});
   EXPECT_EQ(status(changes_shape, floats({0, 1})), kFail);
-  // A run that moves the product up takes the index out of range.
-  const Case fails = make_case({{"product", "Mul", {{"0"}, {"0"}}},
-                                {"up", "Ceil", {{"product"}}},
+  // A run that moves the quotient up takes the index out of range.
+  const Case fails = make_case({{"quotient", "RealDiv", {{"0"}, {"0"}}},
+                                {"up", "Ceil", {{"quotient"}}},
                                 {"index", "Cast", {{"up"}}, {}, {{"DstT", DType::kInt32}}},
                                 {"y", "Gather", {{"1"}, {"index"}}}},
                                {floats({1}), floats({5, 7})});

@@ -11,6 +11,8 @@ namespace {
 using reference::Arithmetic;
 using reference::Freedom;
 
+constexpr std::int64_t kSpareWork = 1 << 22;
+
 std::vector<Parts> parts_of_each(std::span<const Tensor> tensors) {
   std::vector<Parts> parts;
   for (const Tensor& tensor : tensors) parts.emplace_back(tensor);
@@ -25,17 +27,18 @@ bool admit_all(std::span<const Envelope> envelopes, const std::vector<Parts>& ou
 
 }  // namespace
 
-Allowance::Allowance(const reference::Interpreter& interpreter, const Case& test,
-                     backends::Seconds timeout)
+Allowance::Allowance(const reference::Interpreter& interpreter, const Case& test)
     : interpreter_(interpreter),
       case_(test),
-      timeout_(timeout),
+      free_order_(interpreter.graph()),
       is_quantized_(reference::is_quantized(interpreter.graph())),
-      stored_(parts_of_each(test.expected)),
-      float64_(run_reference(Arithmetic::float64(&sum_bounds_))) {}
+      stored_(parts_of_each(in_order(test.expected))),
+      float64_(run_reference({.arithmetic = Arithmetic::float64(&sum_bounds_),
+                              .most_work = reference::kWorkOfALongRun,
+                              .work_done = &float64_work_})) {}
 
 Allowance::Fit Allowance::fit(std::span<const Tensor> actual, const Freedom& freedom) {
-  const Outputs candidates[] = {stored_, parts_of_each(actual)};
+  const Outputs candidates[] = {stored_, parts_of_each(in_order(actual))};
   Fit fit;
   if (widen_until_admitted(fit, float64_, candidates, freedom) ||
       admit_all(fit.envelopes, stored_)) {
@@ -48,10 +51,14 @@ Allowance::Fit Allowance::fit(std::span<const Tensor> actual, const Freedom& fre
 
 Allowance::Fit Allowance::fit_alone(std::span<const Tensor> actual, const Freedom& freedom,
                                     int least_runs) {
-  const Outputs candidates[] = {parts_of_each(actual)};
+  const Outputs candidates[] = {parts_of_each(in_order(actual))};
   Fit fit;
   widen_until_admitted(fit, float64_, candidates, freedom, least_runs);
   return fit;
+}
+
+std::int64_t Allowance::most_work_after(std::int64_t float64_work) {
+  return 8 * float64_work + kSpareWork;
 }
 
 Tensor Allowance::center(std::size_t output) const {
@@ -70,8 +77,11 @@ bool Allowance::widen_until_admitted(Fit& fit, const Outputs& centers,
   for (std::size_t i = 0; i < centers.size(); ++i) {
     Envelope& envelope = fit.envelopes.emplace_back(centers[i], float64_[i], floor(i, freedom));
     // A hair more, since a step of a dequantized tensor is rounded too.
-    if (is_quantized_)
+    if (is_quantized_) {
       envelope.pool_distances(grid_of(case_.graph, case_.job.fetches[i]).step * 1.01);
+    } else {
+      envelope.keep_jumps(case_.expected[i].dtype());
+    }
   }
   while (fit.runs < least_runs ||
          !std::all_of(candidates.begin(), candidates.end(),
@@ -80,6 +90,7 @@ bool Allowance::widen_until_admitted(Fit& fit, const Outputs& centers,
     if (const Outputs* run = perturbed_run(fit.runs++, freedom)) {
       for (std::size_t i = 0; i < run->size(); ++i) fit.envelopes[i].widen((*run)[i]);
     }
+    if (fit.runs == kMostRuns) std::ranges::for_each(fit.envelopes, &Envelope::conclude);
   }
   return true;
 }
@@ -92,8 +103,10 @@ const Allowance::Outputs* Allowance::perturbed_run(int run, const Freedom& freed
   std::vector<std::optional<Outputs>>& runs = perturbed_[effective];
   if (run == std::ssize(runs)) {
     try {
-      runs.emplace_back(
-          run_reference(Arithmetic::perturbed({run, effective, case_.uncertainty}, &sum_bounds_)));
+      // Rounding may add iterations to a loop, or keep it from ever ending.
+      runs.emplace_back(run_reference(
+          {.arithmetic = Arithmetic::perturbed({run, effective, case_.uncertainty}, &sum_bounds_),
+           .most_work = most_work_after(float64_work_)}));
     } catch (const Error&) {
       runs.emplace_back();
     }
@@ -101,11 +114,9 @@ const Allowance::Outputs* Allowance::perturbed_run(int run, const Freedom& freed
   return runs[run] ? &*runs[run] : nullptr;
 }
 
-Allowance::Outputs Allowance::run_reference(const Arithmetic& arithmetic) const {
-  const std::vector<Tensor> outputs =
-      interpreter_.run(case_.job.inputs, {.arithmetic = arithmetic,
-                                          .deadline = backends::deadline_after(timeout_),
-                                          .call_builtin = reference::call_within_band});
+Allowance::Outputs Allowance::run_reference(reference::RunOptions options) const {
+  options.call_builtin = reference::call_within_band;
+  const std::vector<Tensor> outputs = interpreter_.run(case_.job.inputs, options);
   const std::vector<DType> dtypes = interpreter_.output_dtypes();
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const Tensor& stored = case_.expected[i];
@@ -113,7 +124,7 @@ Allowance::Outputs Allowance::run_reference(const Arithmetic& arithmetic) const 
             "it makes output \"{}\" {}", case_.output_names[i],
             describe_type(dtypes[i], outputs[i].shape()));
   }
-  return parts_of_each(outputs);
+  return parts_of_each(in_order(outputs));
 }
 
 }  // namespace assay::harness

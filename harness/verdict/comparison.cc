@@ -82,11 +82,10 @@ std::vector<Suspect> find_doubts(const Parts& actual, const Parts& stored, const
   const double threshold = stored.are_floats() ? root_mean_square(stored) / 10 + floor : 0;
   std::vector<Suspect> doubts;
   for (std::int64_t i = 0; i < stored.size(); ++i) {
-    if (actual.same(i, stored)) continue;
-    const double distance =
-        envelope.is_checked(i) && envelope.has_radius(i) && !envelope.is_moved_integer(i)
-            ? std::abs(actual[i] - stored[i])
-            : HUGE_VAL;
+    if (actual.same(i, stored) || envelope.is_an_outcome(i, actual)) continue;
+    const bool is_measured =
+        envelope.is_checked(i) && envelope.is_near(i, actual) && std::isfinite(stored[i]);
+    const double distance = is_measured ? std::abs(actual[i] - stored[i]) : HUGE_VAL;
     if (distance > threshold) doubts.push_back({distance, i});
   }
   return doubts;

@@ -18,9 +18,9 @@ struct Comparison {
 reports::OutputResult measure(const Tensor& actual, const Tensor& stored);
 
 /// Holds one output to its envelope, and measures it against the stored one, whose dtype and shape
-/// it has. With a `doubt_floor`, an output inside its envelope is inconclusive if an unchecked
-/// element or an integer differs from the stored one, or any differs by more than a tenth of the
-/// stored values' RMS plus that floor.
+/// it has. With a `doubt_floor`, an output inside its envelope is inconclusive if an element
+/// that is unchecked or jumps, as an integer does, differs from the stored one, or any differs by
+/// more than a tenth of the stored values' RMS plus that floor.
 Comparison compare(const Tensor& actual, const Tensor& stored, const Envelope& envelope,
                    std::optional<double> doubt_floor);
 

@@ -1,14 +1,20 @@
 #include "harness/verdict/envelope.h"
 
+#include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <cstring>
 
 #include "graph/convert.h"
 #include "reference_kernels/numerics/arithmetic.h"
+#include "reference_kernels/numerics/exactness.h"
 
 namespace assay::harness {
 
 namespace {
+
+/// A part that takes more values than this, besides its origin, may take any in between.
+constexpr std::size_t kMostJumps = 2;
 
 /// For parts that are not the same, though as doubles two large integers may be.
 double distance_between(const Parts& a, const Parts& b, std::int64_t i) {
@@ -57,22 +63,64 @@ Envelope::Envelope(const reference::Band& band, DType dtype)
 }
 
 void Envelope::widen(const Parts& run) {
+  ++runs_;
   for (std::int64_t i = 0; i < run.size(); ++i) {
     if (run.same(i, origin_)) continue;
-    if (!run.are_numbers() || !std::isfinite(run[i]) || !std::isfinite(origin_[i])) {
+    if (!run.are_numbers()) {
       unchecked_[i] = true;
       continue;
     }
-    const double distance = distance_between(run, origin_, i);
-    if (pooled_) pooled_ = std::max(*pooled_, distance);
-    if (!run.are_floats() && !pooled_ && distance == 1) {
-      double& side = run[i] < origin_[i] ? below_[i] : above_[i];
-      side = std::max(side, distance);
-    } else {
-      below_[i] = std::max(below_[i], 2 * distance);
-      above_[i] = std::max(above_[i], 2 * distance);
+    if (!std::isfinite(run[i]) || !std::isfinite(origin_[i])) {
+      extremes_.try_emplace(i, origin_[i]).first->second.add(run[i]);
+      continue;
     }
+    const double offset = std::copysign(distance_between(run, origin_, i), run[i] - origin_[i]);
+    if (is_jump(i, run[i])) {
+      std::vector<double>& jumps = jumps_[i];
+      if (std::ranges::count(jumps, offset) == 0) jumps.push_back(offset);
+      if (jumps.size() <= kMostJumps) continue;
+    }
+    stretch(i, offset);
+    for (const double jump : jumps_of(i)) stretch(i, jump);
+    if (!jumps_.empty()) jumps_.erase(i);
   }
+}
+
+// A float that a run has moved has far more bits than its dtype. One that has not was picked, as by
+// Floor or Gather, unless a cast has rounded it: so a small step between fractions is no jump.
+bool Envelope::is_jump(std::int64_t i, double run) const {
+  if (!jumping_dtype_ || below_[i] + above_[i] > 0) return false;
+  const double size = std::max(std::abs(run), std::abs(origin_[i]));
+  if (!origin_.are_floats()) return size < 0x1p53;
+  const FloatFormat& format = float_format(*jumping_dtype_);
+  if (!reference::is_short(origin_[i], format) || !reference::is_short(run, format)) return false;
+  if (reference::is_whole(origin_[i]) && reference::is_whole(run))
+    return size * format.epsilon < 0x1p-4;
+  // In float64, what is left of a cancellation has few bits too.
+  return format.epsilon > DBL_EPSILON && std::abs(run - origin_[i]) > size / 64;
+}
+
+void Envelope::stretch(std::int64_t i, double offset) {
+  const double distance = std::abs(offset);
+  if (pooled_) pooled_ = std::max(*pooled_, distance);
+  if (!origin_.are_floats() && !pooled_ && distance == 1) {
+    double& side = offset < 0 ? below_[i] : above_[i];
+    side = std::max(side, distance);
+  } else {
+    below_[i] = std::max(below_[i], 2 * distance);
+    above_[i] = std::max(above_[i], 2 * distance);
+  }
+}
+
+std::span<const double> Envelope::jumps_of(std::int64_t i) const {
+  if (jumps_.empty()) return {};
+  const auto found = jumps_.find(i);
+  return found == jumps_.end() ? std::span<const double>() : found->second;
+}
+
+void Envelope::conclude() {
+  is_concluded_ = true;
+  for (const auto& [i, extremes] : extremes_) unchecked_[i] = extremes.is_unbounded(runs_);
 }
 
 void Envelope::pool_distances(double step) {
@@ -86,7 +134,10 @@ bool Envelope::has_radius(std::int64_t i) const {
 }
 
 double Envelope::radius(std::int64_t i, double actual) const {
-  return floor_ + std::max(actual < center_[i] ? below_[i] : above_[i], pooled_.value_or(0));
+  const bool is_below = actual < center_[i];
+  double reach = std::max(is_below ? below_[i] : above_[i], pooled_.value_or(0));
+  for (const double jump : jumps_of(i)) reach = std::max(reach, is_below ? -jump : jump);
+  return floor_ + reach;
 }
 
 double Envelope::widest_radius() const {
@@ -97,8 +148,37 @@ double Envelope::widest_radius() const {
   return widest;
 }
 
+bool Envelope::is_near(std::int64_t i, const Parts& actual) const {
+  return center_.are_floats() && std::ranges::none_of(jumps_of(i), reference::is_whole) &&
+         share_of_radius(i, actual) <= 1;
+}
+
+bool Envelope::is_an_outcome(std::int64_t i, const Parts& actual) const {
+  if (!center_.are_floats() || std::isfinite(center_[i])) return false;
+  const auto extremes = extremes_.find(i);
+  return actual.same(i, center_) ||
+         (extremes != extremes_.end() && extremes->second.agree_on(actual[i]));
+}
+
 double Envelope::share_used(std::int64_t i, const Parts& actual) const {
   if (unchecked_[i] || actual.same(i, center_)) return 0;
+  const double share = share_of_radius(i, actual);
+  if (const auto found = share > 1 ? extremes_.find(i) : extremes_.end();
+      found != extremes_.end()) {
+    const Extremes& extremes = found->second;
+    if (extremes.gave(actual[i])) return 0;
+    if (is_concluded_ && extremes.lies_toward_infinity(actual[i])) return 0;
+  }
+  const std::span<const double> jumps = jumps_of(i);
+  if (jumps.empty() || share > 1) return share;
+  const auto lands_at = [&](double jump) {
+    return std::abs(actual[i] - center_[i] - jump) <= floor_;
+  };
+  return lands_at(0) || std::ranges::any_of(jumps, lands_at) ? share : HUGE_VAL;
+}
+
+double Envelope::share_of_radius(std::int64_t i, const Parts& actual) const {
+  if (actual.same(i, center_)) return 0;
   if (!has_radius(i) || !std::isfinite(actual[i])) return HUGE_VAL;
   const double distance = distance_between(actual, center_, i);
   const double allowed = radius(i, actual[i]);

@@ -3,6 +3,7 @@
 #include "backends/protocol/stopwatch.h"
 #include "graph/prune.h"
 #include "harness/verdict/comparison.h"
+#include "harness/verdict/screening.h"
 #include "reference_kernels/quantized/builtin_calls.h"
 #include "reference_kernels/quantized/recipe.h"
 
@@ -72,7 +73,15 @@ const Outcome& Judge::reference_outcome() {
   return *reference_outcome_;
 }
 
-Result Judge::judge_reference() { return decide(reference_outcome(), {}, {}, true); }
+Result Judge::judge_reference() {
+  return decide(reference_outcome(), {}, std::bind_front(&Judge::run_reference, this), true);
+}
+
+bool Judge::cannot_pass(const Contender& backend) {
+  return interpreter_ && reference::is_quantized(interpreter_->graph()) && !options_.exact &&
+         allowance() != nullptr &&
+         is_beyond_proof(case_, interpreter_->graph(), *allowance_, backend);
+}
 
 Result Judge::judge(const Outcome& outcome, const reference::Freedom& freedom,
                     const JobRunner& run_job) {
@@ -96,10 +105,16 @@ Result Judge::decide(const Outcome& outcome, const reference::Freedom& freedom,
   result.fallback_nodes = outcome.fallback_nodes;
   if (case_.expect_error) {
     result.message = fmt::format("it ran, but should have been rejected: {}", *case_.expect_error);
-  } else if (check_types(outcome.outputs, result)) {
-    judge_values({outcome.outputs, freedom, run_job}, is_reference, result);
-    mark_borrowed(outcome, result.layers);
+    return result;
   }
+  const Contender backend{outcome.outputs, freedom, run_job};
+  if (check_types(outcome.outputs, result)) {
+    judge_values(backend, is_reference, result);
+  } else {
+    judge_other_shapes(backend, result);
+  }
+  if (result.status == Status::kPass && !options_.all_layers) result.layers.clear();
+  mark_borrowed(outcome, result.layers);
   return result;
 }
 
@@ -133,32 +148,48 @@ bool Judge::check_types(std::span<const Tensor> outputs, Result& result) const {
   return all_match;
 }
 
-void Judge::judge_values(Contender backend, bool is_reference, Result& result) {
-  const bool is_derived = allowance() != nullptr;
-  const bool is_quantized = is_derived && reference::is_quantized(interpreter_->graph());
-  const bool has_layers = is_quantized || (is_derived && options_.all_layers);
-  if (has_layers && !layers_) layers_.emplace(case_, *interpreter_, options_);
-
-  if (is_quantized) {
-    if (!quantized_) quantized_.emplace(case_, options_, *interpreter_, *allowance_, *layers_);
+void Judge::judge_values(const Contender& backend, bool is_reference, Result& result) {
+  if (allowance() != nullptr && reference::is_quantized(interpreter_->graph())) {
+    if (!quantized_) quantized_.emplace(case_, options_, *interpreter_, *allowance_, layers());
     result.status = Status::kPass;
     result.rule = "derived";
     if (is_reference) return quantized_->judge_reference(backend.outputs, result);
-    quantized_->judge(backend, judge_layers(backend, result), result);
+    LayerFindings findings = layers().judge(backend);
+    if (!findings.message.empty()) result.add_sentence(findings.message);
+    record_layers(findings, result);
+    quantized_->judge(backend, findings, result);
   } else {
-    judge_outputs(backend.outputs, backend.freedom, is_reference, result);
-    if (!has_layers || is_reference) return;
-    // Fused floats round differently as a rule, and outputs that pass vouch for them.
-    backend.needs_same_outputs = result.status != Status::kPass;
-    const Status layers = judge_layers(backend, result).status;
-    if (layers != Status::kInconclusive) result.worsen(layers);
+    const Allowance::Fit fit =
+        judge_outputs(backend.outputs, backend.freedom, is_reference, result);
+    // The reference's layers are right by definition, so they can only settle a doubt.
+    if (!allowance_ || (is_reference && result.status != Status::kInconclusive)) return;
+    judge_float_layers(backend, &fit, result);
   }
-  if (result.status == Status::kPass && !options_.all_layers) result.layers.clear();
 }
 
-LayerFindings Judge::judge_layers(const Contender& backend, Result& result) {
-  LayerFindings findings = layers_->judge(backend);
-  if (!findings.message.empty()) result.add_sentence(findings.message);
+void Judge::judge_other_shapes(const Contender& backend, Result& result) {
+  if (std::ranges::equal(backend.outputs, case_.expected, {}, &Tensor::dtype, &Tensor::dtype) &&
+      allowance() != nullptr &&
+      has_unsteady_shapes(*interpreter_, case_.job.inputs, backend.freedom)) {
+    judge_float_layers(backend, nullptr, result);
+  }
+}
+
+void Judge::judge_float_layers(const Contender& backend, const Allowance::Fit* fit,
+                               Result& result) {
+  const FloatJudge floats(case_, *allowance_, backend, fit, result.status);
+  if (!options_.all_layers && !(floats.needs_layers() && floats.gains_from(layers().map()))) return;
+  LayerFindings findings = layers().judge(
+      backend, [&](std::span<const Tensor> shown) { return floats.is_explained_by(shown); });
+  record_layers(findings, result);
+  floats.conclude(findings, layers().map(), result);
+  if (!options_.all_layers || findings.status == Status::kFail) return;
+  // The layers were asked for, so what kept them from being judged is part of the result.
+  if (!floats.needs_layers() && !findings.message.empty()) result.add_sentence(findings.message);
+  if (findings.status == Status::kCrash) result.worsen(Status::kCrash);
+}
+
+void Judge::record_layers(LayerFindings& findings, Result& result) {
   if (findings.status == Status::kFail) {
     result.first_wrong_layer = findings.layers[*findings.suspect].name;
     result.layer_output = std::move(findings.wrong_output);
@@ -166,17 +197,35 @@ LayerFindings Judge::judge_layers(const Contender& backend, Result& result) {
   }
   result.layers_judged = static_cast<int>(findings.layers.size());
   result.layers = std::move(findings.layers);
-  return findings;
 }
 
-void Judge::judge_outputs(std::span<const Tensor> outputs, const reference::Freedom& freedom,
-                          bool is_reference, Result& result) {
+LayerJudge& Judge::layers() {
+  if (!layers_) layers_.emplace(case_, *interpreter_, options_);
+  return *layers_;
+}
+
+Outcome Judge::run_reference(const backends::Job& job) const {
+  try {
+    const reference::Interpreter interpreter(
+        case_.graph, reference::make_feeds(job.feeds, job.inputs), job.fetches);
+    return {.outputs = interpreter.run(job.inputs, {.most_work = reference::kWorkOfALongRun})};
+  } catch (const Error& error) {
+    return Outcome::of(error);
+  }
+}
+
+Allowance::Fit Judge::judge_outputs(std::span<const Tensor> outputs,
+                                    const reference::Freedom& freedom, bool is_reference,
+                                    Result& result) {
   Allowance* derived = allowance();
+  const FreeOrder order = interpreter_ ? FreeOrder(interpreter_->graph()) : FreeOrder();
+  const std::vector<Tensor> actual = order.sorted(outputs);
+  const std::vector<Tensor> expected = order.sorted(case_.expected);
   Allowance::Fit fit;
   if (derived != nullptr) {
     fit = derived->fit(outputs, freedom);
   } else {
-    for (const Tensor& stored : case_.expected) {
+    for (const Tensor& stored : expected) {
       fit.envelopes.emplace_back(Parts(stored), options_.tolerance.value_or(Tolerance()));
     }
   }
@@ -185,9 +234,9 @@ void Judge::judge_outputs(std::span<const Tensor> outputs, const reference::Free
   result.perturbed_runs = fit.runs;
 
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    const Tensor& stored = case_.expected[i];
+    const Tensor& stored = expected[i];
     const auto doubt_floor = derived ? std::optional(derived->floor(i, freedom)) : std::nullopt;
-    auto [status, output] = compare(outputs[i], stored, fit.envelopes[i], doubt_floor);
+    auto [status, output] = compare(actual[i], stored, fit.envelopes[i], doubt_floor);
     output.name = case_.output_names[i];
     if (status != Status::kPass) {
       result.add_sentence(fmt::format(
@@ -207,12 +256,13 @@ void Judge::judge_outputs(std::span<const Tensor> outputs, const reference::Free
     result.add_sentence(fmt::format(
         "judged by the fixed rule, as the reference gives no allowance: {}", why_not_derived_));
   }
+  return fit;
 }
 
 Allowance* Judge::allowance() {
   if (!allowance_ && !options_.tolerance && why_not_derived_.empty()) {
     try {
-      allowance_.emplace(*interpreter_, case_, options_.timeout);
+      allowance_.emplace(*interpreter_, case_);
     } catch (const Error& error) {
       why_not_derived_ = error.what();
     }

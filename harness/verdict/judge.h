@@ -7,6 +7,7 @@
 #include "backends/protocol/worker_client.h"
 #include "harness/suites/case.h"
 #include "harness/verdict/allowance.h"
+#include "harness/verdict/float_judge.h"
 #include "harness/verdict/options.h"
 #include "harness/verdict/quantized_judge.h"
 #include "reports/results/results.h"
@@ -38,6 +39,9 @@ class Judge {
   reports::Result judge(const backends::Outcome& outcome, const reference::Freedom& freedom = {},
                         const JobRunner& run_job = {});
 
+  /// A quick test, for those who need only know whether it passes. False says nothing.
+  bool cannot_pass(const Contender& backend);
+
   /// After a result with a `first_wrong_layer`: the feeds, and the tensors that the backend showed.
   const TensorValues& backend_tensors() const { return backend_tensors_; }
 
@@ -47,12 +51,20 @@ class Judge {
   void judge_failure(const backends::Outcome& outcome, reports::Result& result);
   /// Fails the result unless the outputs have the stored dtypes and shapes.
   bool check_types(std::span<const Tensor> outputs, reports::Result& result) const;
-  void judge_values(Contender backend, bool is_reference, reports::Result& result);
-  /// The rule for a model that is not quantized.
-  void judge_outputs(std::span<const Tensor> outputs, const reference::Freedom& freedom,
-                     bool is_reference, reports::Result& result);
-  /// Moves the evidence into the result, and leaves its status to the caller.
-  LayerFindings judge_layers(const Contender& backend, reports::Result& result);
+  void judge_values(const Contender& backend, bool is_reference, reports::Result& result);
+  /// Lets right layers excuse outputs of other shapes, if rounding decides those.
+  void judge_other_shapes(const Contender& backend, reports::Result& result);
+  /// The rule for the outputs of a model that is not quantized.
+  Allowance::Fit judge_outputs(std::span<const Tensor> outputs, const reference::Freedom& freedom,
+                               bool is_reference, reports::Result& result);
+  /// Goes on to the layers of such a model, if they are asked for or could change the status.
+  void judge_float_layers(const Contender& backend, const Allowance::Fit* fit,
+                          reports::Result& result);
+  /// Moves the evidence into the result, and leaves its status and message to the caller.
+  void record_layers(LayerFindings& findings, reports::Result& result);
+  LayerJudge& layers();
+  /// The reference, as a backend that can show its layers.
+  backends::Outcome run_reference(const backends::Job& job) const;
   /// Null if the fixed rule applies.
   Allowance* allowance();
 

@@ -5,6 +5,7 @@
 
 #include "harness/verdict/grid.h"
 #include "reference_kernels/quantized/builtin_calls.h"
+#include "reference_kernels/quantized/recipe.h"
 
 namespace assay::harness {
 namespace {
@@ -25,14 +26,18 @@ reports::LayerResult summarize_layer(const Node& node, const PieceVerdict& verdi
   return layer;
 }
 
-double largest_distance(const Tensor& a, const Tensor& b) {
-  if (a.dtype() != b.dtype() || a.shape() != b.shape() || !kNumbers.has(a.dtype())) return 0;
-  const Parts x(a), y(b);
-  double largest = 0;
-  for (std::int64_t i = 0; i < x.size(); ++i) {
-    if (std::isfinite(x[i] - y[i])) largest = std::max(largest, std::abs(x[i] - y[i]));
+/// The longer piece may have a far wider allowance. But computing its inputs a second time moves a
+/// layer's floats only about as far as the rounding of the first time did.
+bool is_recomputed(const PieceVerdict& alone, const PieceVerdict& fused) {
+  for (std::size_t i = 0; i < alone.outputs.size(); ++i) {
+    const Tensor& center = alone.centers[i];
+    if (!kInexact.has(center.dtype()) || center.size() == 0) continue;
+    const double size = largest_distance(center, Tensor(center.dtype(), center.shape()));
+    const double allowed = 8 * largest_distance(center, fused.centers[i]) +
+                           16 * float_format(center.dtype()).epsilon * size;
+    if (fused.is_vague || alone.outputs[i].output.max_abs > allowed) return false;
   }
-  return largest;
+  return true;
 }
 
 std::vector<TensorName> outputs_of(std::span<const LayerMap::Layer* const> layers) {
@@ -45,9 +50,28 @@ std::vector<TensorName> outputs_of(std::span<const LayerMap::Layer* const> layer
 
 }  // namespace
 
+double largest_share(std::span<const reports::LayerResult> layers) {
+  double share = 0;
+  for (const reports::LayerResult& layer : layers) share = std::max(share, layer.allowance_used);
+  return share;
+}
+
+double largest_distance(const Tensor& a, const Tensor& b) {
+  if (a.dtype() != b.dtype() || a.shape() != b.shape() || !kNumbers.has(a.dtype())) return 0;
+  const Parts x(a), y(b);
+  double largest = 0;
+  for (std::int64_t i = 0; i < x.size(); ++i) {
+    if (std::isfinite(x[i] - y[i])) largest = std::max(largest, std::abs(x[i] - y[i]));
+  }
+  return largest;
+}
+
 LayerJudge::LayerJudge(const Case& test, const reference::Interpreter& interpreter,
                        JudgeOptions options)
-    : case_(test), options_(options), map_(test, interpreter.graph()) {}
+    : case_(test),
+      options_(options),
+      map_(test, interpreter.graph()),
+      is_quantized_(reference::is_quantized(interpreter.graph())) {}
 
 LayerJudge::Layers LayerJudge::select(const std::function<bool(std::size_t)>& is_wanted) const {
   const std::vector<TensorName>& fetches = case_.job.fetches;
@@ -89,20 +113,40 @@ std::optional<TensorValues> LayerJudge::expose(const Layers& shown, const JobRun
   return std::nullopt;
 }
 
-bool LayerJudge::has_outputs(const TensorValues& values, std::span<const Tensor> outputs) const {
-  return std::equal(
-      outputs.begin(), outputs.end(), case_.job.fetches.begin(),
-      [&](const Tensor& output, const TensorName& name) { return values.at(name) == output; });
+std::vector<Tensor> LayerJudge::outputs_in(const TensorValues& values) const {
+  std::vector<Tensor> outputs;
+  for (const TensorName& name : case_.job.fetches) outputs.push_back(values.at(name));
+  return outputs;
+}
+
+PieceVerdict LayerJudge::retry_as_fused(const LayerMap::Layer& layer, const TensorValues& values,
+                                        const reference::Freedom& freedom,
+                                        PieceVerdict alone) const {
+  if (is_quantized_ || alone.outputs.empty()) return alone;
+  const TensorValues earlier = map_.hide_before(layer, values, kLongestFusedGroup);
+  if (earlier.size() == values.size()) return alone;
+  PieceVerdict fused = judge_piece(map_.cut(layer, earlier), options_, freedom);
+  if (fused.status == Status::kPass && is_recomputed(alone, fused)) return fused;
+  return alone;
 }
 
 LayerFindings LayerJudge::judge_layers(const Layers& shown, TensorValues values,
                                        const JudgeOptions& options,
                                        const reference::Freedom& freedom) const {
   LayerFindings findings;
+  const bool hides_layers = shown.size() < map_.layers().size();
   for (const LayerMap::Layer* layer : shown) {
     PieceVerdict verdict = judge_piece(map_.cut(*layer, values), options, freedom);
+    if (verdict.status == Status::kFail && findings.status != Status::kFail) {
+      verdict = retry_as_fused(*layer, values, freedom, std::move(verdict));
+    }
+    if (verdict.may_be_a_tie && hides_layers) {
+      verdict = {.status = Status::kInconclusive, .reason = "its inputs nearly tie"};
+    }
     findings.layers.push_back(summarize_layer(*layer->node, verdict));
     findings.layers.back().operator_index = layer->operator_index;
+    if (verdict.is_vague && findings.vague_layer.empty())
+      findings.vague_layer = describe(*layer->node);
     if (verdict.status <= findings.status) continue;
     findings.status = verdict.status;
     findings.suspect = position_of(layer);
@@ -116,6 +160,7 @@ LayerFindings LayerJudge::judge_layers(const Layers& shown, TensorValues values,
       }
     }
   }
+  if (findings.status == Status::kPass) findings.right_outputs.push_back(outputs_in(values));
   findings.tensors = std::move(values);
   return findings;
 }
@@ -126,18 +171,20 @@ LayerFindings LayerJudge::judge_by_bands(std::span<const Tensor> outputs) const 
   return judge_layers(all_layers(), values_of(case_.job.fetches, outputs), by_bands, {});
 }
 
-LayerFindings LayerJudge::judge(const Contender& backend) {
+LayerFindings LayerJudge::judge(const Contender& backend, const OutputTest& is_explained_by) {
   LayerFindings findings;
   std::optional<TensorValues> values = fetches_show_all()
                                            ? values_of(case_.job.fetches, backend.outputs)
                                            : expose(all_layers(), backend.run_job, findings);
   if (!values) return findings;
   findings = judge_layers(all_layers(), std::move(*values), options_, backend.freedom);
-  if (findings.status != Status::kFail && backend.needs_same_outputs &&
-      !has_outputs(findings.tensors, backend.outputs)) {
+  const std::vector<Tensor> shown = outputs_in(findings.tensors);
+  if (findings.status != Status::kFail && !std::ranges::equal(shown, backend.outputs) &&
+      !(is_explained_by && is_explained_by(shown))) {
     search_fused_groups(backend, findings);
   }
-  if (findings.status != Status::kPass || options_.all_layers) measure_drift(findings);
+  const bool is_reported = findings.status != Status::kPass && !findings.only_floats_fuse;
+  if (is_reported || options_.all_layers) measure_drift(findings);
   return findings;
 }
 
@@ -154,14 +201,25 @@ void LayerJudge::search_fused_groups(const Contender& backend, LayerFindings& fi
   const std::size_t none = map_.layers().size();
   std::size_t first_changed = none;
   LayerFindings first_wrong{.suspect = none};
+  // An index is always shown, so that what it picks is judged on the backend's own choice.
+  const auto gives_indices = [&](std::size_t i) {
+    return !is_quantized_ && std::ranges::any_of(map_.layers()[i].outputs, [&](const auto& name) {
+      return kIntegers.has(findings.tensors.at(name).dtype());
+    });
+  };
   for (std::size_t phase = 0; phase < kLongestFusedGroup; ++phase) {
-    const Layers shown = select([&](std::size_t i) { return i % kLongestFusedGroup == phase; });
+    const Layers shown =
+        select([&](std::size_t i) { return i % kLongestFusedGroup == phase || gives_indices(i); });
     LayerFindings unused;
     const std::optional<TensorValues> values = expose(shown, backend.run_job, unused);
     const Layers changed = values ? from_first_change(shown, *values, findings.tensors) : Layers();
     if (changed.empty()) continue;
     first_changed = std::min(first_changed, position_of(changed[0]));
     LayerFindings fused = judge_layers(changed, *values, options_, backend.freedom);
+    if (fused.status == Status::kPass && fused.vague_layer.empty() &&
+        !findings.right_outputs.empty()) {
+      findings.right_outputs.push_back(outputs_in(fused.tensors));
+    }
     if (fused.status == Status::kFail && fused.suspect < first_wrong.suspect)
       first_wrong = std::move(fused);
   }
@@ -198,9 +256,9 @@ void LayerJudge::measure_drift(LayerFindings& findings) {
     const std::vector<TensorName> names = outputs_of(all_layers());
     const reference::Interpreter all(
         case_.graph, reference::make_feeds(case_.job.feeds, case_.job.inputs), names);
-    reference_values_ = values_of(
-        names, all.run(case_.job.inputs, {.deadline = backends::deadline_after(options_.timeout),
-                                          .call_builtin = reference::call_within_band}));
+    reference_values_ =
+        values_of(names, all.run(case_.job.inputs, {.most_work = reference::kWorkOfALongRun,
+                                                    .call_builtin = reference::call_within_band}));
   }
   for (std::size_t i = 0; i < findings.layers.size(); ++i) {
     for (const TensorName& name : map_.layers()[i].outputs) {

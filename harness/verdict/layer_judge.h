@@ -13,12 +13,10 @@ using JobRunner = std::function<backends::Outcome(const backends::Job&)>;
 
 /// A backend that has run a case.
 struct Contender {
-  /// They have the right types.
+  /// They have the right dtypes.
   std::span<const Tensor> outputs;
   reference::Freedom freedom;
   JobRunner run_job;
-  /// Whether right layers count only in a run that gives these same outputs.
-  bool needs_same_outputs = true;
 };
 
 struct LayerFindings {
@@ -33,7 +31,17 @@ struct LayerFindings {
   std::optional<reports::OutputResult> wrong_output;
   /// What the backend gave, in the run that shows the suspect.
   TensorValues tensors;
+  /// The case's outputs in each run whose layers all pass.
+  std::vector<std::vector<Tensor>> right_outputs;
+  /// Describes the first layer whose pass means little, if there is one.
+  std::string vague_layer;
 };
+
+/// The largest share of its allowance that any of the layers used.
+double largest_share(std::span<const reports::LayerResult> layers);
+
+/// Between two finite elements. It is 0 for tensors of unlike types.
+double largest_distance(const Tensor& a, const Tensor& b);
 
 /// Judges each layer of a case on the inputs that a backend itself gave it.
 class LayerJudge {
@@ -41,9 +49,13 @@ class LayerJudge {
   /// The references must outlive it.
   LayerJudge(const Case& test, const reference::Interpreter& interpreter, JudgeOptions options);
 
+  const LayerMap& map() const { return map_; }
   bool fetches_show_all() const { return map_.fetches_show_all(); }
 
-  LayerFindings judge(const Contender& backend);
+  /// If the outputs change when the layers are shown, it searches for wrong fused layers, unless
+  /// `is_explained_by` holds for the changed outputs.
+  using OutputTest = std::function<bool(std::span<const Tensor>)>;
+  LayerFindings judge(const Contender& backend, const OutputTest& is_explained_by = {});
 
   /// Only if the fetches show all layers. It never asks for exact bits.
   LayerFindings judge_by_bands(std::span<const Tensor> outputs) const;
@@ -63,7 +75,11 @@ class LayerJudge {
   /// Runs the job that shows `shown`. If that gives no outputs, it says why in `findings`.
   std::optional<TensorValues> expose(const Layers& shown, const JobRunner& run_job,
                                      LayerFindings& findings) const;
-  bool has_outputs(const TensorValues& values, std::span<const Tensor> outputs) const;
+  std::vector<Tensor> outputs_in(const TensorValues& values) const;
+  /// A backend that shows a float tensor may yet compute it again, inside a fused layer that reads
+  /// it. So a layer that is wrong by itself is right if it is together with a few before it.
+  PieceVerdict retry_as_fused(const LayerMap::Layer& layer, const TensorValues& values,
+                              const reference::Freedom& freedom, PieceVerdict alone) const;
   LayerFindings judge_layers(const Layers& shown, TensorValues values, const JudgeOptions& options,
                              const reference::Freedom& freedom) const;
 
@@ -80,6 +96,7 @@ class LayerJudge {
   const Case& case_;
   JudgeOptions options_;
   LayerMap map_;
+  bool is_quantized_;
   /// Each layer's outputs in the reference's own run, once they are needed.
   std::optional<TensorValues> reference_values_;
 };

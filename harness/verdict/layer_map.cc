@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/tflite/builtin_node.h"
 #include "formats/tflite/file.h"
 #include "graph/functions.h"
 
@@ -41,6 +42,12 @@ std::vector<SlotFacts> study_slots(const BoundGraph& graph) {
   return slots;
 }
 
+/// A builtin calls a body too, but most are one kernel.
+bool calls_block(const BoundGraph::Statement& statement) {
+  if (!tflite::is_builtin(statement.bound.node)) return !statement.callees.empty();
+  return statement.bound.node.op == "WHILE" || statement.bound.node.op == "IF";
+}
+
 }  // namespace
 
 LayerMap::LayerMap(const Case& test, const BoundGraph& graph) : case_(test) {
@@ -77,6 +84,7 @@ LayerMap::LayerMap(const Case& test, const BoundGraph& graph) : case_(test) {
       layer.node = is_alias ? nodes_.at(node->inputs[0].node) : node;
       layer.operator_index = has_operator ? maker->second : -1;
       layer.outputs.push_back({node->name, i});
+      has_blocks_ |= facts.is_enclosed || calls_block(statement);
     }
   }
   for (auto& [position, layer] : by_position) layers_.push_back(std::move(layer));
@@ -137,6 +145,15 @@ void LayerMap::collect(const Layer& layer, const TensorValues& known, Case& piec
       piece.graph.nodes.push_back({.name = feed.node, .op = "Placeholder"});
     }
   }
+}
+
+TensorValues LayerMap::hide_before(const Layer& layer, TensorValues known, int depth) const {
+  for (int level = 0; level < depth; ++level) {
+    for (const TensorName& input : cut(layer, known).job.feeds) {
+      if (std::ranges::count(case_.job.feeds, input) == 0) known.erase(input);
+    }
+  }
+  return known;
 }
 
 Case LayerMap::cut(const Layer& layer, const TensorValues& known) const {

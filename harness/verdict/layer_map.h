@@ -34,8 +34,14 @@ class LayerMap {
   /// Whether the case's own fetches show every layer.
   bool fetches_show_all() const;
 
+  /// Whether some layer is a whole function, loop or branch, whose own layers cannot be shown.
+  bool has_blocks() const { return has_blocks_; }
+
   /// The case's job, with `tensors` fetched after its own outputs.
   backends::Job expose(std::span<const TensorName> tensors) const;
+
+  /// The `known` tensors without those of the layers that lie up to `depth` before `layer`.
+  TensorValues hide_before(const Layer& layer, TensorValues known, int depth) const;
 
   /// A case of the nodes that lead from the `known` tensors to the layer's outputs, whose known
   /// values are its stored ones.
@@ -52,6 +58,7 @@ class LayerMap {
   /// For a .tflite: each tensor's index.
   std::unordered_map<std::string, int> tensor_indices_;
   std::vector<Layer> layers_;
+  bool has_blocks_ = false;
 };
 
 }  // namespace assay::harness

@@ -14,7 +14,7 @@ struct JudgeOptions {
   backends::Seconds timeout{300};
   /// The runtime whose very bits each quantized layer must give, if any.
   std::optional<reference::ExactRuntime> exact;
-  /// Judge any model layer by layer, and not only a quantized one, and list the layers of a pass.
+  /// Judge a model layer by layer even if its outputs could decide, and list the layers of a pass.
   bool all_layers = false;
 };
 

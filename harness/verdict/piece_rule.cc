@@ -5,6 +5,8 @@
 
 #include "harness/verdict/allowance.h"
 #include "harness/verdict/grid.h"
+#include "harness/verdict/shown_inputs.h"
+#include "harness/verdict/typical_error.h"
 #include "reference_kernels/quantized/builtin_calls.h"
 #include "reference_kernels/quantized/recipe.h"
 
@@ -57,11 +59,11 @@ double share_of_reach(const Band& band, const Parts& actual) {
 
 class PieceJudge {
  public:
-  PieceJudge(const Case& piece, const JudgeOptions& options)
-      : piece_(piece),
+  PieceJudge(Case piece, const JudgeOptions& options)
+      : piece_(std::move(piece)),
         options_(options),
-        interpreter_(piece.graph, reference::make_feeds(piece.job.feeds, piece.job.inputs),
-                     piece.job.fetches) {}
+        interpreter_(piece_.graph, reference::make_feeds(piece_.job.feeds, piece_.job.inputs),
+                     piece_.job.fetches) {}
 
   PieceVerdict judge(const reference::Freedom& freedom) && {
     const bool needs_bits = options_.exact && reference::is_quantized(interpreter_.graph());
@@ -78,8 +80,6 @@ class PieceJudge {
   }
 
  private:
-  reference::Deadline deadline() const { return backends::deadline_after(options_.timeout); }
-
   bool has_float_output() const {
     return std::any_of(piece_.expected.begin(), piece_.expected.end(),
                        [](const Tensor& output) { return kInexact.has(output.dtype()); });
@@ -107,6 +107,7 @@ class PieceJudge {
     const Tensor& actual = piece_.expected[i];
     Comparison& added =
         verdict_.outputs.emplace_back(compare(actual, expected, envelope, std::nullopt));
+    verdict_.centers.push_back(expected);
     added.output.name = piece_.output_names[i];
     added.output.steps =
         measure_steps(actual, expected, grid_of(piece_.graph, piece_.job.fetches[i]).step);
@@ -120,7 +121,7 @@ class PieceJudge {
     if (has_float_output()) return false;
     bool is_exact = true;
     const std::vector<Tensor> bits = interpreter_.run(
-        piece_.job.inputs, {.deadline = deadline(),
+        piece_.job.inputs, {.most_work = reference::kWorkOfALongRun,
                             .call_builtin = reference::call_exactly(*options_.exact, is_exact)});
     for (std::size_t i = 0; is_exact && i < bits.size(); ++i) {
       if (!check_type(i, bits[i].dtype(), bits[i].shape())) break;
@@ -138,8 +139,8 @@ class PieceJudge {
       band = reference::measure_band(builtin, inputs, state.deadline);
       return std::vector<reference::Value>(1, band.nearest(dtype));
     };
-    const Tensor nearest =
-        interpreter_.run(piece_.job.inputs, {.deadline = deadline(), .call_builtin = measure})[0];
+    const Tensor nearest = interpreter_.run(
+        piece_.job.inputs, {.most_work = reference::kWorkOfALongRun, .call_builtin = measure})[0];
     if (!check_type(0, dtype, band.shape)) return;
     reports::OutputResult& output = add(nearest, Envelope(band, dtype), "outside their band");
     const Parts actual(piece_.expected[0]);
@@ -156,24 +157,57 @@ class PieceJudge {
   }
 
   void hold_to_allowance(const reference::Freedom& freedom) {
+    const bool is_quantized = reference::is_quantized(interpreter_.graph());
+    verdict_.is_vague = !is_quantized && allow_wider_inputs(piece_, interpreter_, freedom);
     std::optional<Allowance> allowance;
     try {
-      allowance.emplace(interpreter_, piece_, options_.timeout);
+      allowance.emplace(interpreter_, piece_);
     } catch (const Error&) {
+      if (has_unsteady_shapes(interpreter_, piece_.job.inputs, freedom)) {
+        return worsen(Status::kInconclusive, "rounding decides the shape of its result");
+      }
       const std::vector<Tensor> right =
-          interpreter_.run(piece_.job.inputs, {.deadline = deadline()});
+          interpreter_.run(piece_.job.inputs, {.most_work = reference::kWorkOfALongRun});
       for (std::size_t i = 0; i < right.size(); ++i) {
         if (!check_type(i, right[i].dtype(), right[i].shape())) return;
       }
       throw;
     }
+    piece_.expected = allowance->in_order(piece_.expected);
     const Allowance::Fit fit = allowance->fit_alone(piece_.expected, freedom);
     for (std::size_t i = 0; i < fit.envelopes.size(); ++i) {
-      add(allowance->center(i), fit.envelopes[i], "outside their allowance");
+      const Tensor center = allowance->center(i);
+      add(center, fit.envelopes[i], "outside their allowance");
+      if (verdict_.status != Status::kPass) continue;
+      verdict_.is_vague |=
+          compare(piece_.expected[i], center, fit.envelopes[i], allowance->floor(i, freedom))
+              .status != Status::kPass;
+      if (!is_quantized) hold_to_typical(*allowance, i, freedom);
     }
+    verdict_.may_be_a_tie = !is_quantized && fails_in_erratic_integers(fit.envelopes);
   }
 
-  const Case& piece_;
+  bool fails_in_erratic_integers(std::span<const Envelope> envelopes) const {
+    for (std::size_t i = 0; i < envelopes.size(); ++i) {
+      const bool may_tie =
+          kIntegers.has(piece_.expected[i].dtype()) && envelopes[i].widest_radius() > 0;
+      if (verdict_.outputs[i].status == Status::kFail && !may_tie) return false;
+    }
+    return verdict_.status == Status::kFail;
+  }
+
+  void hold_to_typical(Allowance& allowance, std::size_t output,
+                       const reference::Freedom& freedom) {
+    const auto share = find_excess_error(allowance, output, piece_.expected[output], freedom);
+    if (!share) return;
+    verdict_.outputs[output].status = Status::kFail;
+    double& used = verdict_.outputs[output].output.allowance_used;
+    used = std::max(used, *share / kMostBeyondTypical);
+    worsen(Status::kFail, fmt::format("{:.0f}% of its values err by more than {} storage explains",
+                                      100 * *share, freedom.bf16 ? "bf16" : "fp16"));
+  }
+
+  Case piece_;
   const JudgeOptions& options_;
   reference::Interpreter interpreter_;
   PieceVerdict verdict_;
@@ -181,14 +215,37 @@ class PieceJudge {
 
 }  // namespace
 
-PieceVerdict judge_piece(const Case& piece, const JudgeOptions& options,
+PieceVerdict judge_piece(Case piece, const JudgeOptions& options,
                          const reference::Freedom& freedom) {
   try {
-    return PieceJudge(piece, options).judge(freedom);
+    return PieceJudge(std::move(piece), options).judge(freedom);
   } catch (const Error& error) {
     return {Status::kInconclusive,
             fmt::format("the reference cannot run it on the backend's inputs: {}", error.what())};
   }
+}
+
+bool has_unsteady_shapes(const reference::Interpreter& interpreter, std::span<const Tensor> inputs,
+                         const reference::Freedom& freedom) {
+  if (reference::is_quantized(interpreter.graph())) return false;
+  reference::SumBounds bounds;
+  std::int64_t work = 0;
+  const auto run = [&](const reference::Arithmetic& arithmetic, std::int64_t most_work) {
+    return interpreter.run(inputs,
+                           {.arithmetic = arithmetic, .most_work = most_work, .work_done = &work});
+  };
+  const std::vector<Tensor> center =
+      run(reference::Arithmetic::float64(&bounds), reference::kWorkOfALongRun);
+  const std::int64_t most_work = Allowance::most_work_after(work);
+  for (int i = 0; i < Allowance::kMostRuns; ++i) {
+    try {
+      const auto moved = run(reference::Arithmetic::perturbed({i, freedom}, &bounds), most_work);
+      if (!std::ranges::equal(moved, center, {}, &Tensor::shape, &Tensor::shape)) return true;
+    } catch (const Error&) {
+      continue;  // As in an allowance, a run that fails is left out.
+    }
+  }
+  return false;
 }
 
 }  // namespace assay::harness

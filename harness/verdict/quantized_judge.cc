@@ -14,8 +14,6 @@ namespace {
 using reports::Result;
 using reports::Status;
 
-constexpr int kLeastRuns = 8;
-
 /// TensorFlow Lite's op tests allow a share of the stored value or, below that share, a distance.
 reference::Band upstream_band(const Tensor& stored, bool is_fully_quantized) {
   const double share = is_fully_quantized ? 0.2 : 1e-2;
@@ -29,16 +27,20 @@ reference::Band upstream_band(const Tensor& stored, bool is_fully_quantized) {
   return band;
 }
 
-/// Whether an allowance is above a tenth of the largest value, and so could hide most faults.
-bool is_too_wide(const Envelope& envelope, const Tensor& center, Grid grid) {
-  if (!kReals.has(center.dtype())) return false;
-  double largest = 0;
-  for (const double x : to_vector<double>(center))
-    largest = std::fmax(largest, std::abs(x - grid.zero));
-  return envelope.widest_radius() > largest / 10;
-}
-
 }  // namespace
+
+bool is_too_wide(const Case& test, const Allowance& allowance, const Allowance::Fit& fit) {
+  for (std::size_t i = 0; i < fit.envelopes.size(); ++i) {
+    const Tensor center = allowance.center(i);
+    if (!kReals.has(center.dtype())) continue;
+    const double zero = grid_of(test.graph, test.job.fetches[i]).zero;
+    double largest = 0;
+    for (const double x : to_vector<double>(center))
+      largest = std::fmax(largest, std::abs(x - zero));
+    if (fit.envelopes[i].widest_radius() > largest / 10) return true;
+  }
+  return false;
+}
 
 Tensor QuantizedJudge::expected(std::size_t output) const {
   return case_.stores_float_results ? allowance_.center(output) : case_.expected[output];
@@ -123,10 +125,7 @@ void QuantizedJudge::judge(const Contender& backend, const LayerFindings& layers
   for (std::size_t i = 0; i < backend.outputs.size(); ++i) {
     add_output(measure(backend.outputs[i], expected(i)), backend.outputs[i], result);
     // An output is as right as the layers that led to it.
-    for (const reports::LayerResult& layer : result.layers) {
-      result.outputs[i].allowance_used =
-          std::max(result.outputs[i].allowance_used, layer.allowance_used);
-    }
+    result.outputs[i].allowance_used = largest_share(result.layers);
   }
 }
 
@@ -141,7 +140,7 @@ bool QuantizedJudge::hold_to_bits(std::span<const Tensor> outputs, Result& resul
         std::none_of(dtypes.begin(), dtypes.end(), [](DType dtype) { return kInexact.has(dtype); });
   };
   const std::vector<Tensor> bits = interpreter_.run(
-      case_.job.inputs, {.deadline = backends::deadline_after(options_.timeout),
+      case_.job.inputs, {.most_work = reference::kWorkOfALongRun,
                          .call_builtin = reference::call_exactly(*options_.exact, is_exact),
                          .watch = watch});
   for (std::size_t i = 0; is_exact && i < bits.size(); ++i) {
@@ -157,14 +156,12 @@ void QuantizedJudge::hold_to_envelopes(const Contender& backend, bool must_be_na
   const Allowance::Fit fit =
       allowance_.fit_alone(backend.outputs, backend.freedom, must_be_narrow ? kLeastRuns : 0);
   result.perturbed_runs = fit.runs;
-  bool is_wide = false;
   for (std::size_t i = 0; i < backend.outputs.size(); ++i) {
     const Tensor& actual = backend.outputs[i];
     add_output(compare(actual, expected(i), fit.envelopes[i], std::nullopt).output, actual, result);
-    is_wide |= is_too_wide(fit.envelopes[i], allowance_.center(i),
-                           grid_of(case_.graph, case_.job.fetches[i]));
   }
   if (result.status == Status::kFail || !must_be_narrow) return;
+  const bool is_wide = is_too_wide(case_, allowance_, fit);
   if (is_wide) result.worsen(Status::kInconclusive);
   result.add_sentence(is_wide
                           ? "so the outputs have to decide, and their allowance is too wide to tell"

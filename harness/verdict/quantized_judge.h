@@ -8,10 +8,17 @@
 
 namespace assay::harness {
 
+/// Whether an allowance is above a tenth of its output's largest value, and so could hide most
+/// faults.
+bool is_too_wide(const Case& test, const Allowance& allowance, const Allowance::Fit& fit);
+
 /// The rule for the outputs of a quantized model. Honest runtimes drift far apart in those, so
 /// they decide only where the layers cannot.
 class QuantizedJudge {
  public:
+  /// The perturbed runs by which the width of an envelope is judged.
+  static constexpr int kLeastRuns = 8;
+
   /// The references must outlive it.
   QuantizedJudge(const Case& test, const JudgeOptions& options,
                  const reference::Interpreter& interpreter, Allowance& allowance,

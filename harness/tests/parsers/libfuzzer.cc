@@ -1,7 +1,7 @@
 // Usage: parser-fuzzer --parser=NAME [--seeds=FOLDER] [LIBFUZZER_ARGUMENT...]
 // --seeds first writes valid inputs into that folder. libFuzzer ignores flags with two dashes.
 
-#include <google/protobuf/stubs/logging.h>
+#include <google/protobuf/message_lite.h>
 
 #include <cstdint>
 #include <filesystem>
@@ -45,7 +45,9 @@ int LLVMFuzzerInitialize(const int* count, char*** values) {
       std::ofstream(folder / fmt::format("seed-{}", number++)) << seed;
     }
   }
+#if GOOGLE_PROTOBUF_VERSION < 4022000
   google::protobuf::SetLogHandler(nullptr);
+#endif
   return 0;
 }
 

@@ -125,8 +125,8 @@ void read_expectations(std::string_view bytes) {
     result.case_name = fmt::format("größe {}", to_string(status));
     result.backend = "board";
   }
-  apply_expectations(parse_expectations(bytes), true, report);
-  format_expectations(report);
+  apply_expectations(parse_expectations(bytes), {}, report);
+  revise_expectations(bytes, {}, report);
 }
 
 Seeds expectation_seeds() {

@@ -61,9 +61,19 @@ RC_GTEST_PROP(Property, AGlobMatchesAsItsRegularExpressionDoes, ()) {
   RC_ASSERT(matches_glob(glob, text) == std::regex_match(text, std::regex(pattern)));
 }
 
+RC_GTEST_PROP(Property, AnIndexOfGlobsFindsThoseThatMatch, ()) {
+  const auto globs = *rc::gen::container<std::vector<std::string>>(text_of("ab*?", 5));
+  const std::string name = *text_of("ab", 6);
+  std::vector<std::size_t> matching;
+  for (std::size_t i = 0; i < globs.size(); ++i) {
+    if (matches_glob(globs[i], name)) matching.push_back(i);
+  }
+  RC_ASSERT(GlobSet(globs, {}).matching(name) == matching);
+}
+
 RC_GTEST_PROP(Property, WrittenExpectationsMakeTheirRunGreen, ()) {
   reports::Report report{.backends = {{.name = "my board"}}};
-  const auto names = rc::gen::container<std::set<std::string>>(text_of("a \"\\#*?[/", 4));
+  const auto names = rc::gen::container<std::set<std::string>>(text_of("a \t\n\"\\#*?[/", 4));
   for (const std::string& name : *rc::gen::resize(6, names)) {
     reports::Result& result = report.results.emplace_back();
     result.status = *rc::gen::element(reports::Status::kPass, reports::Status::kFail);
@@ -72,7 +82,7 @@ RC_GTEST_PROP(Property, WrittenExpectationsMakeTheirRunGreen, ()) {
     result.backend = "my board";
     result.message = *text_of("a \"\n\r", 4);
   }
-  apply_expectations(parse_expectations(format_expectations(report)), true, report);
+  apply_expectations(parse_expectations(revise_expectations("", {}, report)), {}, report);
   RC_ASSERT(report.is_green());
 }
 
