@@ -1,1 +1,1 @@
-"""Benchmark suites, which are too large to commit. See docs/benchmarks.md."""
+"""Benchmark suites, which are too large to commit. See docs/performance.md."""

@@ -1,19 +1,23 @@
-"""Writes the benchmark suites: six networks, and `kernels`, a suite of single ops."""
+"""Writes the benchmark suites: networks in float32 and int8, and the single ops of `kernels`."""
 
 import argparse
 import sys
 from pathlib import Path
 
 from generators import archive
-from generators.benchmarks import kernels, models
+from generators.benchmarks import kernels, models, quantized
 from generators.build import BuiltCase, build_suite
 
-SUITES = [*models.MODELS, kernels.SUITE]
+SUITES = [*models.MODELS, *quantized.MODELS, kernels.SUITE]
 DEFAULT_OUTPUT = Path(__file__).resolve().parents[2] / "build" / "models"
 
 
 def build(name: str) -> list[BuiltCase]:
-    return build_suite(kernels.recipes()) if name == kernels.SUITE else [models.build(name)]
+    if name in models.MODELS:
+        return [models.build_model(models.MODELS[name])]
+    if name in quantized.MODELS:
+        return [quantized.build_model(quantized.MODELS[name])]
+    return build_suite(kernels.recipes())
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import keras
 import numpy as np
@@ -23,9 +24,12 @@ class Model:
     # Some of Keras's networks rescale their input themselves, and so take raw pixels.
     input_range: tuple[float, float] = (-1, 1)
 
+    def draw_inputs(self, network: keras.Model, draw: Draw, batch: int) -> Array:
+        return draw.uniform([batch, *network.input_shape[1:]], "float32", *self.input_range)
 
-def classifier(name: str) -> keras.Model:
-    return getattr(keras.applications, name)(weights=None, input_shape=(224, 224, 3))
+
+def classifier(name: str, side: int = 224) -> keras.Model:
+    return getattr(keras.applications, name)(weights=None, input_shape=(side, side, 3))
 
 
 def encoder(layers: int = 6, width: int = 384, heads: int = 12, tokens: int = 128) -> keras.Model:
@@ -39,6 +43,36 @@ def encoder(layers: int = 6, width: int = 384, heads: int = 12, tokens: int = 12
     return keras.Model(embedded, x, name="encoder")
 
 
+def lstm(layers: int = 2, width: int = 256, steps: int = 100, features: int = 80) -> keras.Model:
+    """An acoustic model, which labels each frame. Keras exports each layer as a While loop."""
+    x = frames = keras.Input((steps, features))
+    for _ in range(layers):
+        x = keras.layers.LSTM(width, return_sequences=True)(x)
+    return keras.Model(frames, keras.layers.Dense(32)(x), name="lstm")
+
+
+def unet(levels: int = 4, width: int = 16, side: int = 256) -> keras.Model:
+    """A U-Net that halves the image `levels` times, and doubles it by transposed convolutions."""
+
+    def convolve_twice(x: keras.KerasTensor, channels: int) -> keras.KerasTensor:
+        for _ in range(2):
+            x = keras.layers.Conv2D(channels, 3, padding="same", use_bias=False)(x)
+            x = keras.layers.ReLU()(keras.layers.BatchNormalization()(x))
+        return x
+
+    x = image = keras.Input((side, side, 3))
+    skipped = []
+    for level in range(levels):
+        skipped.append(convolve_twice(x, width << level))
+        x = keras.layers.MaxPooling2D()(skipped[-1])
+    x = convolve_twice(x, width << levels)
+    for skip in reversed(skipped):
+        channels = skip.shape[-1]
+        x = keras.layers.Conv2DTranspose(channels, 2, strides=2)(x)
+        x = convolve_twice(keras.layers.Concatenate()([skip, x]), channels)
+    return keras.Model(image, keras.layers.Conv2D(2, 1)(x), name="unet")
+
+
 MODELS = {
     "mobilenet_v1": Model(partial(classifier, "MobileNet")),
     "mobilenet_v2": Model(partial(classifier, "MobileNetV2")),
@@ -46,23 +80,49 @@ MODELS = {
     "efficientnet_b0": Model(partial(classifier, "EfficientNetB0"), (0, 255)),
     "resnet50": Model(partial(classifier, "ResNet50")),
     "encoder": Model(encoder),
+    "lstm": Model(lstm),
+    "unet": Model(unet),
+    "inception_v3": Model(partial(classifier, "InceptionV3", 299)),
 }
 
 
-def build(name: str) -> BuiltCase:
-    return build_model(MODELS[name])
-
-
 def build_model(model: Model) -> BuiltCase:
+    network, draw = prepare(model)
+    x = model.draw_inputs(network, draw, 1)
+    frozen = freeze(network)
+    graph_def = frozen.graph.as_graph_def()
+    feeds = {tensor_name(frozen.inputs[0]): x}
+    fetch = tensor_name(frozen.outputs[0])
+    return BuiltCase(
+        name="batch=1",
+        parameters={"batch": 1},
+        graph_file="graph.pb",
+        graph=graph_def.SerializeToString(deterministic=True),
+        inputs=feeds,
+        outputs={fetch: oracle.run(graph_def, feeds, [fetch])[0]},
+        error=None,
+        from_equivalent=False,
+    )
+
+
+def prepare(model: Model) -> tuple[keras.Model, Draw]:
+    """The network with its final weights, and the stream to draw its inputs from."""
     keras.backend.clear_session()  # Restarts the numbering of layers.
     keras.utils.set_random_seed(0)
     draw = Draw(np.random.default_rng(0))
     network = model.create()
-    shape = network.input_shape[1:]
-
     _vary_scales_and_shifts(network, draw)
-    _fit_batch_norms(network, draw.uniform([_FITTING_BATCH, *shape], "float32", *model.input_range))
-    return _freeze(network, draw.uniform([1, *shape], "float32", *model.input_range))
+    _fit_batch_norms(network, model.draw_inputs(network, draw, _FITTING_BATCH))
+    return network, draw
+
+
+def freeze(network: keras.Model) -> Any:
+    """A concrete function at batch 1, whose weights are constants and whose loops stay While."""
+    function = tf.function(lambda x: network(x, training=False), autograph=False)
+    spec = tf.TensorSpec([1, *network.input_shape[1:]], tf.float32, name="x")
+    return convert_variables_to_constants_v2(
+        function.get_concrete_function(spec), lower_control_flow=False
+    )
 
 
 def _vary_scales_and_shifts(network: keras.Model, draw: Draw) -> None:
@@ -82,23 +142,3 @@ def _fit_batch_norms(network: keras.Model, batch: Array) -> None:
         elif isinstance(layer, keras.layers.Dropout):
             layer.rate = 0.0
     network(batch, training=True)
-
-
-def _freeze(network: keras.Model, x: Array) -> BuiltCase:
-    function = tf.function(lambda x: network(x, training=False), autograph=False)
-    frozen = convert_variables_to_constants_v2(
-        function.get_concrete_function(tf.TensorSpec(x.shape, x.dtype, name="x"))
-    )
-    graph_def = frozen.graph.as_graph_def()
-    feeds = {tensor_name(frozen.inputs[0]): x}
-    fetch = tensor_name(frozen.outputs[0])
-    return BuiltCase(
-        name="batch=1",
-        parameters={"batch": 1},
-        graph_file="graph.pb",
-        graph=graph_def.SerializeToString(deterministic=True),
-        inputs=feeds,
-        outputs={fetch: oracle.run(graph_def, feeds, [fetch])[0]},
-        error=None,
-        from_equivalent=False,
-    )

@@ -11,6 +11,13 @@ NARROWING = [
     ("float32", "bfloat16"),
     ("float64", "float32"),
     ("complex128", "complex64"),
+    ("float64", "float16"),
+    ("complex64", "float16"),
+    ("complex128", "float32"),
+    # TensorFlow rounds these, even with Truncate.
+    ("float16", "bfloat16"),
+    ("float64", "bfloat16"),
+    ("complex64", "bfloat16"),
 ]
 
 

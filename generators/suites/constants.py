@@ -21,11 +21,17 @@ FIELDS = {
 }
 
 
+def varint(number: int) -> bytes:
+    return bytes([number]) if number < 128 else bytes([128 + number % 128]) + varint(number // 128)
+
+
 def encoded(elements: Array, shape: Shape, dtype: str, packed: bool = False) -> Tensor:
     """A Const that lists `elements`, which may be fewer than `shape` holds."""
     proto = tf.make_tensor_proto(values.array([], dtype))
     proto.tensor_shape.CopyFrom(tf.TensorShape(shape).as_proto())
-    if packed:
+    if packed and dtype == "string":
+        proto.tensor_content = b"".join([*(varint(len(e)) for e in elements), *elements])
+    elif packed:
         proto.tensor_content = elements.tobytes()
     else:
         if dtype in dtypes.HALVES:
@@ -42,8 +48,14 @@ def listed(case: Case, dtype: str, form: str) -> Outputs:
     if form == "text":
         case.store_as_text()
     special = values.special(dtype)
-    packings = [False] if dtype == "string" else [False, True]
-    return [encoded(special, special.shape, dtype, packed) for packed in packings]
+    return [encoded(special, special.shape, dtype, packed) for packed in (False, True)]
+
+
+@suite("const")
+def long_packed_strings(case: Case) -> Outputs:
+    """A length of 128 or more takes two bytes."""
+    strings = values.array([b"a" * 127, b"", b"b" * 128, b"c" * 300], "string")
+    return encoded(strings, [2, 2], "string", packed=True)
 
 
 @suite("const", grid(dtype=dtypes.ALL))

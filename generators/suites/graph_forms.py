@@ -91,6 +91,20 @@ TEXTS = {
         library {}
         versions { producer: 27 min_consumer: 12 }
     """,
+    "rare_fields": """
+        node {
+          name: "x" op: "Placeholder" device: "/cpu:0"
+          attr { key: "dtype" value { type: DT_FLOAT } }
+          attr { key: "shape" value { shape { dim { size: -1 name: "batch" } dim { size: 3 } } } }
+          attr { key: "_t" value { list { type: [DT_INT4_REF, DT_FLOAT8_E5M2_REF] tensor: [] } } }
+          experimental_debug_info { original_node_names: [] }
+        }
+        node { name: "y" op: "Neg" input: "x" attr { key: "T" value { type: DT_FLOAT } } }
+        library { gradient: [] }
+        version: 21
+        versions { producer: 9999 min_consumer: 12 bad_consumers: [] }
+        debug_info { files: "model.py" frames_by_id { key: 7 value { file_index: 0 line: 3 } } }
+    """,
     "empty_shape_before_version_22": """
         # An empty shape meant an unknown one then, not a scalar.
         node {

@@ -102,6 +102,19 @@ def reverse(
     return ops.ReverseV2(tensor=data(case, shape, dtype), axis=operand(case, axes, index, fed))
 
 
+@suite("reverse", grid(shape=[[], [0, 2]], axes=[[0], [2, 2]]))
+def nothing_to_reverse(case: Case, shape: Shape, axes: Shape) -> Outputs:
+    """The kernel ignores the axes then. The rank is unknown, or shape inference would object."""
+    x = case.loose_input(case.draw.nonzero(shape))
+    return ops.ReverseV2(tensor=x, axis=case.constant(axes, "int32"))
+
+
+@suite("reverse", grid(flags=[[], [True]]))
+def scalar_by_flags(case: Case, flags: list[bool]) -> Outputs:
+    x = case.loose_input(case.draw.nonzero([]))
+    return ops.Reverse(tensor=x, dims=case.constant(flags, "bool"))
+
+
 @every_dtype("reverse", flags=[True, False, True])
 @suite(
     "reverse",

@@ -120,6 +120,40 @@ def near_misses(case: Case, x: list[float], dtype: str) -> Outputs:
     return ops.UniqueWithCounts(x=case.input(x, dtype))
 
 
+@every_dtype("list_diff", (*dtypes.REALS, "string"), size=9, removed=4)
+@suite(
+    "list_diff",
+    table("size removed", (9, 0), (0, 3), (40, 5), (9, 40), index=dtypes.INDICES),
+)
+def list_diff(
+    case: Case, size: int, removed: int, dtype: str = "float32", index: str = "int32"
+) -> Outputs:
+    """Both lists have repeats."""
+    few = case.draw.distinct([7], dtype)
+    x, y = (case.input(case.draw.choice([count], few)) for count in (size, removed))
+    return ops.ListDiff(x=x, y=y, out_idx=index)
+
+
+@suite("list_diff")
+def nan_and_zeros(case: Case) -> Outputs:
+    x = case.input([math.nan, 0.0, 1, -0.0, math.inf, -math.inf], "float32")
+    return ops.ListDiff(x=x, y=case.input([-0.0, math.nan, math.inf], "float32"))
+
+
+@suite("list_diff", forbidden("both must be vectors", shapes=[([2, 2], [2]), ([2], [])]))
+def wrong_rank(case: Case, shapes: tuple[Shape, Shape]) -> Outputs:
+    return ops.ListDiff(x=case.random_input(shapes[0]), y=case.random_input(shapes[1]))
+
+
+@suite("list_diff")
+def free_axes(case: Case) -> Outputs:
+    """How tensordot finds the axes that it does not contract, when the rank is unknown."""
+    x = case.loose_input(case.draw.distinct([2, 3, 4]))
+    axes = ops.Range(start=0, limit=ops.Rank(input=x), delta=1)
+    free = ops.ListDiff(x=axes, y=[1]).out
+    return ops.Transpose(x=x, perm=ops.ConcatV2(values=[free, [1]], axis=0))
+
+
 @every_dtype("top_k", dtypes.REALS, shape=[2, 6], k=3)
 @suite(
     "top_k",

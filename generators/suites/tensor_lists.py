@@ -177,3 +177,34 @@ def concat_unset_items(case: Case, version: int, leading_dims: Shape = ()) -> Ou
 @suite("tensor_list", forbidden("scalars cannot be joined", version=[1, 2]))
 def concat_scalars(case: Case, version: int) -> Outputs:
     return concatenated(listed(case, [3]), version)
+
+
+@suite(
+    "tensor_list",
+    grid(index=[0, 2]),
+    forbidden("an item that was never set is no list", index=[1]),
+)
+def nested_by_index(case: Case, index: int) -> Outputs:
+    """A change to an inner list leaves the one that the outer list holds alone."""
+    outer = call("TensorListReserve", -1, 3, "variant")
+    outer = call("TensorListSetItem", outer, 0, listed(case, [2, 3]))
+    outer = call("TensorListSetItem", outer, 2, listed(case, [4, 3]))
+    inner = call("TensorListGetItem", outer, index, -1, "variant")
+    changed = with_item(case, inner, 1, [3])
+    again = call("TensorListGetItem", outer, call("TensorListLength", changed) - 2, -1, "variant")
+    return [stacked(changed), stacked(again)]
+
+
+@suite(
+    "tensor_list",
+    grid(declared=[-1, []]),
+    forbidden("a list is a scalar", declared=[[2]]),
+)
+def nested_stack(case: Case, declared: Shape | int) -> Outputs:
+    """As the gradient of a loop keeps the lists of each iteration."""
+    outer = call("EmptyTensorList", case.constant(declared, "int32"), -1, "variant")
+    for shape in ([2, 3], [1, 2]):
+        outer = call("TensorListPushBack", outer, listed(case, shape))
+    outer, last = call("TensorListPopBack", outer, -1, "variant")
+    outer, first = call("TensorListPopBack", outer, -1, "variant")
+    return [stacked(first), stacked(last), call("TensorListLength", outer)]

@@ -3,7 +3,7 @@
 import keras
 import numpy as np
 
-from generators.benchmarks import kernels, models
+from generators.benchmarks import kernels, models, quantized
 from generators.graphs import GraphDef
 
 
@@ -29,6 +29,20 @@ def test_an_encoder_is_frozen_the_same_way_each_time():
     ops = {node.op for node in GraphDef.FromString(first.graph).node}
     assert {"Einsum", "Erfc", "Rsqrt", "Softmax"} <= ops
     assert "ReadVariableOp" not in ops
+
+
+def test_an_lstm_keeps_its_loop():
+    model = models.Model(lambda: models.lstm(layers=1, width=4, steps=3, features=2))
+    ops = {node.op for node in GraphDef.FromString(models.build_model(model).graph).node}
+    assert ops & {"While", "StatelessWhile"}
+
+
+def test_an_int8_classifier_tells_its_classes_apart():
+    layers = [keras.Input((16,)), keras.layers.Dense(1000, activation="softmax")]
+    case = quantized.build_model(models.Model(lambda: keras.Sequential(layers)))
+    [x], [y] = case.inputs.values(), case.outputs.values()
+    assert (x.dtype, y.dtype) == (np.int8, np.int8)
+    assert np.count_nonzero(y > -128) > 10
 
 
 def test_each_kernel_has_a_name_of_its_own():

@@ -28,11 +28,14 @@ class Corner:
 
 
 TYPICAL = Corner()
+# These show a difference or an offset that is held in 8 bits, and padding with 0.
 ZERO_POINT_CORNERS = {
     "lowest_zero_points": Corner("lowest", "lowest", "lowest"),
     "highest_zero_points": Corner("highest", "highest", "highest"),
     "opposite_zero_points": Corner("highest", "lowest", "lowest"),
 }
+# A pair of products that saturates at 16 bits, a narrow accumulator, a left shift, and rounding.
+# No case overflows an accumulator.
 SUM_CORNERS = {
     "lowest_weights": Corner(integers="extreme"),
     "sums_past_16_bits": Corner("lowest", integers="aligned"),
@@ -40,6 +43,7 @@ SUM_CORNERS = {
     "multiplier_above_1": Corner(integers="small"),
     "ties": Corner(integers="small", scales="powers_of_2"),
 }
+# Scales per tensor taken for scales per channel, the reverse, and a shift by more than 31 bits.
 SCALE_CORNERS = {
     "one_scale": Corner(scales="one"),
     "scales_far_apart": Corner(scales="far_apart"),

@@ -15,13 +15,17 @@ from generators.values import Array
 DESCRIPTION = f"ai-edge-litert {metadata.version('ai-edge-litert')}, reference kernels"
 
 
-def run(model: Model) -> list[Array]:
-    """The outputs of subgraph 0, from fresh state and the values of its inputs."""
-    interpreter = Interpreter(
-        model_content=writer.write(model),
+def load(contents: bytes) -> Any:
+    return Interpreter(
+        model_content=contents,
         experimental_op_resolver_type=OpResolverType.BUILTIN_REF,
         num_threads=1,
     )
+
+
+def run(model: Model) -> list[Array]:
+    """The outputs of subgraph 0, from fresh state and the values of its inputs."""
+    interpreter = load(writer.write(model))
     main = model[0]
     tensors = main.tensors()
     for tensor in main.inputs:
