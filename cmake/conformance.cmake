@@ -23,6 +23,18 @@ endfunction()
 
 assay_add_isa_tests(conformance/all conformance run ${PROJECT_SOURCE_DIR}/testdata --jobs 1)
 
+# The suites whose layers run on a set's dot products.
+set(dot_product_zips conv depthwise matmul network other_conv)
+list(TRANSFORM dot_product_zips REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/testdata/tflite_\\1.zip")
+if(ASSAY_DISPATCHES_AT_RUN_TIME AND NOT ASSAY_ONE_ISA)
+  foreach(isa avx_vnni avx512_vnni)
+    add_test(NAME conformance/layers/${isa} COMMAND assay run ${dot_product_zips} --jobs 1 --backend
+                                                    optimized --isa ${isa})
+    set_tests_properties(conformance/layers/${isa} PROPERTIES LABELS conformance
+                         SKIP_REGULAR_EXPRESSION "this build lacks ${isa}")
+  endforeach()
+endif()
+
 if(NOT ASSAY_NEON_WORKER OR ASSAY_ISA_LABEL STREQUAL neon)
   return()
 endif()
@@ -43,3 +55,9 @@ foreach(zip IN LISTS zips)
   cmake_path(GET zip STEM suite)
   assay_add_neon_test(conformance/${suite}/neon conformance run ${zip} --jobs 1)
 endforeach()
+block()
+  foreach(cpu IN LISTS ASSAY_QEMU_DOT_CPUS)
+    set(ASSAY_QEMU qemu-aarch64 -cpu ${cpu})
+    assay_add_neon_test(conformance/layers/${cpu} conformance run ${dot_product_zips} --jobs 1)
+  endforeach()
+endblock()

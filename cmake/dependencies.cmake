@@ -5,7 +5,15 @@ if(ASSAY_STATIC)
   add_link_options($<$<AND:${is_program},$<NOT:${loads_plugins}>>:-static>)
 endif()
 
-find_package(Protobuf REQUIRED)
+# From version 22 on, only protobuf's own package knows what it needs of Abseil. Debian ships none.
+find_package(Protobuf CONFIG QUIET)
+if(NOT Protobuf_FOUND)
+  find_package(Protobuf MODULE REQUIRED)
+endif()
+# A cross build names the host's.
+if(NOT Protobuf_PROTOC_EXECUTABLE)
+  set(Protobuf_PROTOC_EXECUTABLE protobuf::protoc)
+endif()
 # Only FlatBuffers' headers are used, so neither a board nor the installed package needs its library.
 find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
 find_program(FLATC flatc REQUIRED)

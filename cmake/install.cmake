@@ -17,8 +17,8 @@ install(DIRECTORY backends/adapters/ DESTINATION ${ASSAY_INSTALL_PYTHON}/assay_a
         REGEX "/adapters/(tests|requirements|__pycache__)$" EXCLUDE)
 install(FILES backends/assay_plugin.h DESTINATION ${headers})
 install(FILES backends/assay_worker.proto DESTINATION ${data})
-install(FILES backends/plugins/example.c backends/plugins/graph_def_reader.h
-              api/examples/classifier.cc DESTINATION ${data}/examples)
+install(FILES backends/plugins/example.c backends/plugins/example.scope
+              backends/plugins/graph_def_reader.h api/examples/classifier.cc DESTINATION ${data}/examples)
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 

@@ -96,16 +96,21 @@ function(assay_add_command_tests folder)
   endforeach()
 endfunction()
 
-# Compiles PROTO, a path from the project's root, into the library NAME.
-function(assay_add_proto name proto)
+# Compiles the .proto files after NAME, as paths from the project's root, into the library NAME.
+function(assay_add_proto name)
   set(root ${PROJECT_BINARY_DIR}/generated)
-  string(REGEX REPLACE "\\.proto$" ".pb" stem ${root}/${proto})
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE protos)
+  list(TRANSFORM ARGN REPLACE "^(.*)\\.proto$" "${root}/\\1.pb.cc" OUTPUT_VARIABLE sources)
+  list(TRANSFORM sources REPLACE "\\.cc$" ".h" OUTPUT_VARIABLE headers)
   file(MAKE_DIRECTORY ${root})
   add_custom_command(
-    OUTPUT ${stem}.cc ${stem}.h
-    COMMAND protobuf::protoc --proto_path=${PROJECT_SOURCE_DIR} --cpp_out=${root} ${proto}
-    DEPENDS ${PROJECT_SOURCE_DIR}/${proto})
-  add_library(${name} STATIC ${stem}.cc)
+    OUTPUT ${sources} ${headers}
+    COMMAND ${Protobuf_PROTOC_EXECUTABLE} --proto_path=${PROJECT_SOURCE_DIR} --cpp_out=${root}
+            ${ARGN}
+    DEPENDS ${protos})
+  add_library(${name} STATIC ${sources})
+  # Each generated source has file-local names that the others have too.
+  set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
   target_include_directories(${name} SYSTEM PUBLIC $<BUILD_INTERFACE:${root}>)
   target_link_libraries(${name} PUBLIC protobuf::libprotobuf)
 endfunction()

@@ -1,11 +1,13 @@
 # assay_add_conformance_tests(NAME
 #                             PLUGIN target-or-file | WORKER command | BACKEND reference|optimized
-#                             [SUITES path...] [EXPECT file] [LABELS label...] [OPTIONS flag...])
+#                             [SUITES path...] [EXPECT file] [SCOPE file] [LABELS label...]
+#                             [OPTIONS flag...])
 #
 # Registers the test conformance/SUITE/NAME for each suite. SUITES are zips, unpacked suites, or
-# folders that hold them; the default is Assay's own. OPTIONS go to `assay run`.
+# folders that hold them; the default is Assay's own. OPTIONS go to `assay run`. With several
+# suites, each writes its own reports: `--junit out.xml` becomes out-SUITE.xml.
 function(assay_add_conformance_tests name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "PLUGIN;WORKER;BACKEND;EXPECT" "SUITES;LABELS;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "PLUGIN;WORKER;BACKEND;EXPECT;SCOPE" "SUITES;LABELS;OPTIONS")
   set(me "assay_add_conformance_tests(${name})")
   list(REMOVE_ITEM arg_KEYWORDS_MISSING_VALUES LABELS OPTIONS) # These lists may be empty.
   if(DEFINED arg_UNPARSED_ARGUMENTS OR arg_KEYWORDS_MISSING_VALUES)
@@ -42,27 +44,60 @@ function(assay_add_conformance_tests name)
     # A shard is known to be a part, so the file's entries for other suites are not stale.
     list(APPEND arg_OPTIONS --expect "${arg_EXPECT}" --shard 0/1)
   endif()
+  if(DEFINED arg_SCOPE)
+    cmake_path(ABSOLUTE_PATH arg_SCOPE)
+    list(APPEND arg_OPTIONS --scope "${arg_SCOPE}")
+  endif()
   if(NOT DEFINED arg_SUITES)
     get_property(arg_SUITES GLOBAL PROPERTY ASSAY_SUITE_DIR)
   endif()
 
+  set(nothing_ran "reads the format of no selected case" "has no selected case in its scope"
+                  "warning: every case is unsupported, as expected" "--exclude leaves none")
   list(PREPEND arg_LABELS conformance)
+  set(suites "")
   foreach(path IN LISTS arg_SUITES)
     cmake_path(ABSOLUTE_PATH path NORMALIZE)
-    assay_find_suites(suites "${path}")
-    if(NOT suites)
+    assay_find_suites(found "${path}")
+    if(NOT found)
       message(FATAL_ERROR "${me}: there is no suite at ${path}")
     endif()
-    foreach(suite IN LISTS suites)
-      cmake_path(GET suite FILENAME stem)
-      string(REGEX REPLACE "\\.[zZ][iI][pP]$" "" stem "${stem}")
-      set(test "conformance/${stem}/${name}")
-      add_test(NAME "${test}" COMMAND $<TARGET_FILE:assay::assay> run "${suite}" ${backend}
-                                      ${arg_OPTIONS})
-      set_tests_properties("${test}" PROPERTIES LABELS "${arg_LABELS}" SKIP_REGULAR_EXPRESSION
-                                                "reads the format of no selected case")
-    endforeach()
+    list(APPEND suites ${found})
   endforeach()
+  list(LENGTH suites count)
+  foreach(suite IN LISTS suites)
+    cmake_path(GET suite FILENAME stem)
+    string(REGEX REPLACE "\\.[zZ][iI][pP]$" "" stem "${stem}")
+    set(options "${arg_OPTIONS}")
+    if(count GREATER 1)
+      assay_rename_reports(options "${stem}")
+    endif()
+    set(test "conformance/${stem}/${name}")
+    add_test(NAME "${test}" COMMAND $<TARGET_FILE:assay::assay> run "${suite}" ${backend} ${options})
+    set_tests_properties("${test}" PROPERTIES LABELS "${arg_LABELS}" SKIP_REGULAR_EXPRESSION
+                                              "${nothing_ran}")
+  endforeach()
+endfunction()
+
+# Puts -SUFFIX before the extension of each file that the flags in the list VARIABLE write.
+function(assay_rename_reports variable suffix)
+  set(flags "--(json|html|junit|markdown|support|write-expect)")
+  set(renamed "")
+  set(previous "")
+  foreach(word IN LISTS ${variable})
+    set(option "${word}")
+    if((previous MATCHES "^${flags}$" OR word MATCHES "^${flags}=") AND NOT word MATCHES "(^|=)/dev/")
+      string(REGEX MATCH "^(.*)(\\.[^./]+)$" has_extension "${word}")
+      if(has_extension)
+        set(option "${CMAKE_MATCH_1}-${suffix}${CMAKE_MATCH_2}")
+      else()
+        set(option "${word}-${suffix}")
+      endif()
+    endif()
+    list(APPEND renamed "${option}")
+    set(previous "${word}")
+  endforeach()
+  set(${variable} "${renamed}" PARENT_SCOPE)
 endfunction()
 
 # Sets RESULT to the suites that `assay run PATH` would find.

@@ -15,7 +15,7 @@ FOLDERS = {
     "reference_kernels": "table+numerics+ops interpreter exact quantized",
     "optimized_kernels": "cpu microkernels program operators rewrites plan",
     "backends": "protocol listing worker delegate plugins",
-    "reports": "results render support speed html",
+    "reports": "results render support terminal speed html",
     "harness": "suites verdict inspect run record minimize check fuzz bench mutation cli",
 }
 
@@ -49,6 +49,12 @@ def test_no_include_runs_against_the_layout():
     found = list(includes())
     assert len(found) > 500
     assert [pair for pair in found if not may_include(*pair)] == []
+
+
+def test_one_header_says_which_of_highways_targets_are_neon():
+    """HWY_NEON is only one of them, and not that of a plain AArch64 build."""
+    sources = [path for path in (ROOT / "optimized_kernels").rglob("*") if path.is_file()]
+    assert [path.name for path in sources if b"HWY_NEON" in path.read_bytes()] == ["targets.h"]
 
 
 @pytest.mark.parametrize("library", FOLDERS)

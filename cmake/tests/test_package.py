@@ -33,7 +33,7 @@ def prefix(tmp_path_factory):
 def test_with_no_path_it_runs_its_own_suite_from_any_folder(prefix, assay):
     program = prefix / "bin/assay"
     assert call(program, "list", cwd="/") == assay("list", assay.testdata).stdout
-    assert "relu" in call(program, "run", "--filter", "relu/*", cwd="/")
+    assert "relu" in call(program, "run", "--filter", "relu/*", "--verbose", cwd="/")
     version = call(program, "--version")
     assert re.fullmatch(r"assay \d+\.\d+\.\d+\n", version)
     assert call(prefix / "bin/assay-worker", "--version").split()[1] == version.split()[1]
@@ -72,8 +72,30 @@ def test_a_vendors_project_builds_and_runs_its_tests(prefix, assay):
 
     selection = ["--output-on-failure", "-R", "/mine|/relu/remote|classifier"]
     assert "0 tests failed out of 4" in call("ctest", *selection, cwd=build)
+    printed = call("ctest", "-R", "/mine|/scoped", cwd=build)
+    assert re.findall(r"conformance/(\S+) \(Skipped\)", printed) == ["tile/mine", "tile/scoped"]
     (source / "known.txt").write_text("")
     assert "2 tests failed out of 4" in call("ctest", *selection, cwd=build, status=1)
+
+
+def test_each_suite_keeps_its_own_reports(prefix, tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text("""
+        cmake_minimum_required(VERSION 3.20)
+        project(p NONE)
+        find_package(assay REQUIRED)
+        enable_testing()
+        set(relu ${ASSAY_SUITE_DIR}/relu.zip)
+        assay_add_conformance_tests(two BACKEND optimized SUITES ${relu} ${ASSAY_SUITE_DIR}/tile.zip
+                                    OPTIONS --junit out/two.xml --json=out/two --markdown /dev/null)
+        assay_add_conformance_tests(one BACKEND optimized SUITES ${relu}
+                                    OPTIONS --junit out/one.xml)""")
+    package = next(prefix.rglob("assay-config.cmake")).parent
+    call("cmake", "-Bb", f"-Dassay_DIR={package}", cwd=tmp_path)
+    (out := tmp_path / "b/out").mkdir()
+    call("ctest", "--output-on-failure", cwd=tmp_path / "b")
+    names = {path.name for path in out.iterdir()}
+    assert names == {"one.xml", "two-relu.xml", "two-tile.xml", "two-relu", "two-tile"}
+    assert "relu" not in (out / "two-tile.xml").read_text()
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ test_packages+=(libbenchmark-tools python3-scipy)
 test_packages+=(openssh-client openssh-server parallel rsync)
 # For the tests of the reports.
 test_packages+=(chromium chromium-driver python3-cmarkgfm python3-jsonschema python3-selenium)
-lint_packages=(clang-format clang-tidy libomp-14-dev shellcheck)
+lint_packages=(clang-format clang-tidy libomp-dev shellcheck)
 python_packages=(ca-certificates python3 python3-venv)
 presets=(release)
 
@@ -62,16 +62,25 @@ install_packages() {
     apt-get install -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
 }
 
+# Debian 12 has it only under a name with a version.
+armnn_backend_package() {
+  if grep --quiet bookworm /etc/os-release; then
+    echo libarmnn-cpuref-backend22
+  else
+    echo armnn-latest-ref
+  fi
+}
+
 packages_of() {
   case $1 in
     build) echo "${build_packages[@]}" ;;
     test) echo "${test_packages[@]}" ;;
     proxies) echo llvm-19 ;;
     scaling) echo python3-numpy time ;;
-    libfuzzer) echo clang libclang-rt-14-dev libomp-14-dev llvm-14 ;;
+    libfuzzer) echo clang libclang-rt-dev libomp-dev llvm ;;
     lint) echo "${lint_packages[@]}" ;;
     python) echo "${python_packages[@]}" ;;
-    armnn) echo libarmnn-cpuref-backend22 libarmnntfliteparser-dev libflatbuffers-dev ;;
+    armnn) echo "$(armnn_backend_package)" libarmnntfliteparser-dev libflatbuffers-dev ;;
     opencv) echo libopencv-dnn-dev ;;
   esac
 }

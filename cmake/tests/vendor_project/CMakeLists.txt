@@ -19,6 +19,8 @@ add_library(mine MODULE ${plugin_source})
 target_link_libraries(mine PRIVATE assay::plugin)
 assay_add_conformance_tests(mine PLUGIN mine EXPECT known.txt LABELS plugin
                             SUITES ${ASSAY_SUITE_DIR}/relu.zip ${ASSAY_SUITE_DIR}/tile.zip)
+assay_add_conformance_tests(scoped PLUGIN mine SCOPE scope.txt
+                            SUITES ${ASSAY_SUITE_DIR}/relu.zip ${ASSAY_SUITE_DIR}/tile.zip)
 assay_add_conformance_tests(remote WORKER "true; exec '$<TARGET_FILE:assay::worker>'")
 
 add_executable(classifier ${program_source})
