@@ -7,6 +7,9 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 venv=$root/build/venv
 
+# Many containers turn bytecode off, which triples the time of each import of TensorFlow.
+export PYTHONPYCACHEPREFIX=$root/build/bytecode PYTHONDONTWRITEBYTECODE=
+
 build_packages=(
   ccache cmake flatbuffers-compiler g++ ninja-build pkg-config
   libbenchmark-dev libcli11-dev libflatbuffers-dev libfmt-dev libhwy-dev libprotobuf-dev
