@@ -1,9 +1,6 @@
 """The worker's end of assay_worker.proto."""
 
-import os
 import platform
-import struct
-import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -11,10 +8,8 @@ from typing import Any
 
 from . import tensors, wire
 from .backend import Backend, Executable, Job, UnsupportedError
-from .lifeline import die_with_reader
+from .connection import Connection
 
-_MAGIC = b"ASY1"
-_HEADER = struct.Struct("<4sI")
 # A converter's error can quote the whole graph.
 _LONGEST_MESSAGE = 1000
 
@@ -24,7 +19,7 @@ def serve(make_backend: Callable[[], Backend], declares: Sequence[str] = ()) -> 
 
     From before `make_backend` is called, whatever else is printed goes to standard error.
     """
-    connection = _Connection()
+    connection = Connection()
     backend = make_backend()
     hello = wire.Hello(
         name=backend.name,
@@ -34,38 +29,12 @@ def serve(make_backend: Callable[[], Backend], declares: Sequence[str] = ()) -> 
         formats=getattr(backend, "formats", ()),
         host=getattr(backend, "host", ""),
         scope=getattr(backend, "scope", ""),
+        sends_pulses=True,
     )
     connection.send(hello)
     runner = _JobRunner(backend)
     while (request := connection.receive()) is not None:
         connection.send(runner.answer(request))
-
-
-class _Connection:
-    """The protocol's streams, moved off the standard descriptors and out of a backend's reach."""
-
-    def __init__(self) -> None:
-        self._input = os.fdopen(os.dup(0), "rb")
-        self._output = os.fdopen(os.dup(1), "wb")
-        nothing = os.open(os.devnull, os.O_RDONLY)
-        os.dup2(nothing, 0)
-        os.close(nothing)
-        os.dup2(2, 1)
-        die_with_reader(self._output.fileno())
-
-    def send(self, message: Any) -> None:
-        body = message.SerializeToString()
-        self._output.writelines([_HEADER.pack(_MAGIC, len(body)), body])
-        self._output.flush()
-
-    def receive(self) -> Any | None:
-        header = self._input.read(_HEADER.size)
-        if len(header) < _HEADER.size:
-            return None
-        magic, length = _HEADER.unpack(header)
-        if magic != _MAGIC:
-            sys.exit(f"{header!r} does not start a message")
-        return wire.Request.FromString(self._input.read(length))
 
 
 class _JobRunner:

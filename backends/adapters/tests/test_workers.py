@@ -138,6 +138,29 @@ def test_a_hung_worker_and_its_children_die_when_the_harness_is_gone(wire):
         assert worker.process.returncode == -signal.SIGKILL
 
 
+def test_it_pulses_while_a_runtime_holds_the_gil(wire):
+    with contextlib.closing(Worker(wire, "scripted_adapter")) as worker:
+        assert worker.hello.sends_pulses
+        worker.send(job=job(b"hang"), pulse_ms=10)
+        assert b"noise from native code\n" in iter(worker.process.stderr.readline, b"")
+        assert {worker.receive(wire.Reply).status for _ in range(50)} == {wire.Reply.WORKING}
+
+
+def test_no_pulse_breaks_into_a_reply_or_comes_unasked(wire):
+    large = floats(*range(1 << 18))
+    with contextlib.closing(Worker(wire, "scripted_adapter")) as worker:
+        pulses = 0
+        while pulses < 100:
+            worker.send(job=job(b"compile slowly", {"x": large}), pulse_ms=1)
+            while (reply := worker.receive(wire.Reply)).status == wire.Reply.WORKING:
+                pulses += 1
+            assert reply.outputs[0].elements == large["elements"]
+        worker.send()
+        while worker.receive(wire.Reply).status == wire.Reply.WORKING:
+            pass
+        assert worker.ask(job=job(b"compile slowly")).status == wire.Reply.OK
+
+
 def graph_def(text):
     from google.protobuf import text_format
     from tensorflow.core.framework.graph_pb2 import GraphDef
