@@ -77,8 +77,6 @@ class FollowUp {
       : request_(request), named_(named) {}
 
   std::string run(const BackendSpec& spec, const reports::Backend& backend, Result& result) {
-    if (result.status != Status::kPass) result.rerun = check_command(request_, spec);
-    result.explain.clear();
     if (spec.is_reference()) return "";
     backends::WorkerClient worker(spec.command, options().timeout);
     if (result.time_ns && !time_model(worker, named_.test, result) && request_.times_layers &&
@@ -117,7 +115,7 @@ class FollowUp {
 
 }  // namespace
 
-Checked check_model(CheckRequest request) {
+Checked check_model(CheckRequest request, const std::function<void(const Checked&)>& observe) {
   request.settings.judge.all_layers = true;
   // The user asked for this model, whatever a backend's scope.
   for (BackendSpec& spec : request.backends) spec.scope = Scope();
@@ -131,8 +129,14 @@ Checked check_model(CheckRequest request) {
   const Selected only[] = {{&suite, &suite.cases[0]}};
   Checked checked{run_cases(only, {}, request.backends, request.settings, 1,
                             [](const Progress&) { return true; })};
+  for (std::size_t i = 0; i < checked.report.results.size(); ++i) {
+    Result& result = checked.report.results[i];
+    if (result.status != Status::kPass) result.rerun = check_command(request, request.backends[i]);
+    result.explain.clear();
+  }
   FollowUp follow_up(request, named);
   for (std::size_t i = 0; i < checked.report.results.size(); ++i) {
+    observe(checked);
     checked.summary +=
         follow_up.run(request.backends[i], checked.report.backends[i], checked.report.results[i]);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -28,7 +29,8 @@ struct Checked {
   std::string summary;
 };
 
-/// Judges one model on each backend, as a whole and layer by layer, and times it.
-Checked check_model(CheckRequest request);
+/// Judges one model on each backend, as a whole and layer by layer, and times it. Timing and
+/// reducing can take minutes, so `observe` sees the findings so far before each backend's turn.
+Checked check_model(CheckRequest request, const std::function<void(const Checked&)>& observe);
 
 }  // namespace assay::harness

@@ -4,6 +4,7 @@
 #include "harness/cli/console.h"
 #include "harness/cli/report_flags.h"
 #include "harness/cli/shared_flags.h"
+#include "harness/cli/signals.h"
 
 namespace assay::cli {
 namespace {
@@ -26,6 +27,20 @@ FileUses list_files(const CheckFlags& flags) {
   return uses;
 }
 
+harness::Checked check_with_rescue(harness::CheckRequest request, const ReportFlags& report) {
+  std::optional<harness::Checked> so_far;
+  Rescue rescue([&] {
+    if (!so_far) return print("INCOMPLETE: the run was interrupted before its verdict\n");
+    so_far->report.complete = false;
+    print(so_far->summary);
+    report.publish(so_far->report);
+  });
+  return harness::check_model(std::move(request), [&](const harness::Checked& now) {
+    const auto held = rescue.hold();
+    so_far = now;
+  });
+}
+
 ExitStatus check(const CheckFlags& flags, const CLI::App& command) {
   flags.report.check(list_files(flags));
   harness::CheckRequest request = flags.request;
@@ -38,7 +53,7 @@ ExitStatus check(const CheckFlags& flags, const CLI::App& command) {
   request.settings = flags.contest.settings();
   request.settings.allow_fallback = !flags.no_fallback;
   request.times_layers = command.count("--html") + command.count("--json") > 0;
-  const harness::Checked checked = harness::check_model(std::move(request));
+  const harness::Checked checked = check_with_rescue(std::move(request), flags.report);
   print(checked.summary);
   return flags.report.publish(checked.report);
 }

@@ -111,6 +111,16 @@ def test_an_interrupted_benchmark_writes_its_times_so_far(assay):
     assert [row["name"] for row in times["benchmarks"]] == ["s/before/unruly"] * 2
 
 
+def test_an_interrupted_check_writes_its_verdict(assay):
+    (assay.folder / "m.pbtxt").write_text(assay.negation()["graph"])
+    # The worker that would time the model is the second to start.
+    worker = f"once=mkdir started || export HANG_AT_REQUEST=1; {unruly(assay)[1].partition('=')[2]}"
+    flags = ["--shape", "x=3", "--worker", worker, "--json", "r.json"]
+    interrupt_when_hanging(assay, "check", "m.pbtxt", *flags)
+    report = json.loads((assay.folder / "r.json").read_text())
+    assert (report["complete"], report["results"][0]["status"]) == (False, "pass")
+
+
 def test_an_interrupted_fuzzer_saves_its_graphs_so_far(assay, monkeypatch):
     monkeypatch.setenv("HANG_AT_REQUEST", "20")
     printed = interrupt_when_hanging(assay, "fuzz", *unruly(assay)[:2], "--save", "graphs.zip")
