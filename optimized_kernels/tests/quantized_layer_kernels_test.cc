@@ -123,8 +123,18 @@ TEST_P(Microkernel, QuantizedProductTakesEveryTile) {
   for (int depth = 1; depth <= 18; ++depth) check(3, 17, depth);
 }
 
+TEST_P(Microkernel, QuantizedProductOfOneLongRow) {
+  int variant = 0;
+  for (const int columns : {63, 64, 65, 128, 151}) {
+    for (int depth = 1; depth <= 35; ++depth) {
+      check_product(GetParam(), {1, columns, depth, variant++});
+    }
+  }
+}
+
 TEST_P(Microkernel, QuantizedProductIsExactAtTheExtremes) {
   const LayerKernels& kernels = layer_kernels(isa());
+  check_product(GetParam(), {1, 129, 264, 0, true});
   check_product(GetParam(), {7, 17, 264, 0, true});
   if (kernels.paired_product != nullptr) check_product(GetParam(), {7, 17, 264, 0, true, true});
 }

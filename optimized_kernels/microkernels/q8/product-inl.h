@@ -238,12 +238,12 @@ class PanelProduct {
   const std::int32_t* starts_;
 };
 
+/// The columns from `column` on, which starts a panel.
 template <class Tile>
-void product(const ProductArgs& args) {
-  if constexpr (Tile::kGathers) gather_rows<Tile>(args);
+void product_from(const ProductArgs& args, std::int64_t column) {
   constexpr int kUnits = Tile::kVectors / Tile::kVectorUnit;
   constexpr int kUnit = Tile::kVectorUnit * Tile::kLanes;
-  for (std::int64_t column = 0; column < args.columns; column += kUnits * kUnit) {
+  for (; column < args.columns; column += kUnits * kUnit) {
     const std::int64_t left = (args.columns - column + kUnit - 1) / kUnit;
     unroll<kUnits>([&](auto n) ASSAY_INLINE {
       if (left == n + 1 || (left > kUnits && n + 1 == kUnits)) {
@@ -254,12 +254,18 @@ void product(const ProductArgs& args) {
 }
 
 template <class Tile>
+void product(const ProductArgs& args) {
+  if constexpr (Tile::kGathers) gather_rows<Tile>(args);
+  product_from<Tile>(args, 0);
+}
+
+template <class Tile, auto kRun = product<Tile>>
 constexpr ProductKernel kProductKernel = {.form = kStagedForm<Tile, typename Tile::Element>,
                                           .step_depth = Tile::kStep,
                                           .panel_width = Tile::kVectors* Tile::kLanes,
                                           .column_unit = Tile::kVectorUnit* Tile::kLanes,
                                           .gathers = Tile::kGathers,
                                           .pack = pack<Tile>,
-                                          .run = product<Tile>};
+                                          .run = kRun};
 
 }  // namespace assay::optimized::q8
