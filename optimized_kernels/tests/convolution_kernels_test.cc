@@ -32,18 +32,24 @@ double depthwise_value(const DepthwiseKernel& kernel, const DepthwiseArgs& args,
   return apply_epilogue(sum, args.epilogue, channel, offset);
 }
 
+/// Rounds to nine binary places, so that a sum of up to 32 products is exact in any order.
+void coarsen(const GuardedFloats& values) {
+  for (int64_t i = 0; i < values.size(); ++i) values[i] = std::round(values[i] * 0x1p9F) * 0x1p-9F;
+}
+
 TEST_P(Microkernel, Depthwise) {
   const int lanes = window_kernels(isa()).lanes;
   int variant = 0;
   for (const DepthwiseKernel& kernel : window_kernels(isa()).depthwise) {
     const int paddings = kernel.size / 2 + 1;
-    for (int64_t width = 1; width <= 22; ++width) {
-      for (int both = 0; both < paddings * paddings; ++both, ++variant) {
+    for (int64_t width = 1; width <= 22 + kernel.least_width; ++width) {
+      for (int form = 0; form < paddings * paddings * kernel.rows; ++form, ++variant) {
+        const int both = form / kernel.rows;
         DepthwiseArgs args{.input_width = (width - 1) * kernel.stride + kernel.size -
                                           both % paddings - both / paddings,
                            .channels = lanes + variant % (lanes + 3),
                            .padding = both % paddings,
-                           .output_rows = 1 + variant / 3 % kernel.rows,
+                           .output_rows = 1 + form % kernel.rows,
                            .output_width = width};
         args.output_stride = args.channels + variant % 2;
         const int64_t rows = (args.output_rows - 1) * kernel.stride + kernel.size;
@@ -54,12 +60,13 @@ TEST_P(Microkernel, Depthwise) {
             floats((args.output_rows * width - 1) * args.output_stride + args.channels);
         const GuardedFloats bias = floats(args.channels);
         const GuardedFloats residual = floats(output.size());
+        for (const GuardedFloats& values : {input, filter, bias, residual}) coarsen(values);
         if (variant % 5 == 0) input.add_specials();
         if (variant % 13 == 0) filter.add_specials();
         for (int row = 0; row < rows; ++row) args.rows[row] = &input[row * input.size() / rows];
         args.weights = filter.data();
         args.output = output.data();
-        args.epilogue = choose_epilogue(variant, bias, residual);
+        args.epilogue = choose_epilogue(variant / 3, bias, residual);
 
         const std::vector<float> before = output.copy();
         kernel.run(args);
@@ -68,7 +75,7 @@ TEST_P(Microkernel, Depthwise) {
           const bool is_between = offset % args.output_stride >= args.channels;
           const double expected =
               is_between ? before[offset] : depthwise_value(kernel, args, lanes, filter, offset);
-          ASSERT_TRUE(is_close(output[offset], expected, 16 * kEpsilon))
+          ASSERT_TRUE(is_close(output[offset], expected, 0))
               << "size " << kernel.size << ", stride " << kernel.stride << ", " << args.channels
               << " channels, " << width << " outputs, at " << offset;
         }

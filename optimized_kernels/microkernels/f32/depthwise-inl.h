@@ -132,9 +132,9 @@ class DepthwiseTile {
 
 /// Tiles are 7 wide, which divides the maps of most networks. A last one steps back to fit.
 template <int kSize, int kStride, int kRows>
-void depthwise_rows(const DepthwiseArgs& args) {
+void depthwise_rows(const DepthwiseArgs& args, std::int64_t x) {
   const std::int64_t width = args.output_width;
-  for (std::int64_t x = 0; x < width;) {
+  while (x < width) {
     if (width - x > 4 && width >= 7) {
       DepthwiseTile<kSize, kStride, kRows, 7>::run(args, std::min(x, width - 7));
       x += 7;
@@ -147,13 +147,20 @@ void depthwise_rows(const DepthwiseArgs& args) {
   }
 }
 
+/// Computes the output columns from `x` on.
+template <int kSize, int kStride>
+void depthwise_band(const DepthwiseArgs& args, std::int64_t x) {
+  constexpr int kRows = kDepthwiseRows<kStride>;
+  if (args.output_rows == kRows) return depthwise_rows<kSize, kStride, kRows>(args, x);
+  depthwise_rows<kSize, kStride, 1>(args, x);
+}
+
 template <int kSize, int kStride>
 constexpr DepthwiseKernel depthwise_kernel() {
-  constexpr int kRows = kDepthwiseRows<kStride>;
-  return {.size = kSize, .stride = kStride, .rows = kRows, .run = [](const DepthwiseArgs& args) {
-            if (args.output_rows == kRows) return depthwise_rows<kSize, kStride, kRows>(args);
-            depthwise_rows<kSize, kStride, 1>(args);
-          }};
+  return {.size = kSize,
+          .stride = kStride,
+          .rows = kDepthwiseRows<kStride>,
+          .run = [](const DepthwiseArgs& args) { depthwise_band<kSize, kStride>(args, 0); }};
 }
 
 }  // namespace assay::optimized::f32::HWY_NAMESPACE

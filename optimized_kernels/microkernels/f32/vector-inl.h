@@ -29,11 +29,11 @@ HWY_INLINE Vector zeros() { return hn::Zero(kFloats); }
 HWY_INLINE Vector load(const float* from) { return hn::LoadU(kFloats, from); }
 HWY_INLINE void store(Vector value, float* to) { hn::StoreU(value, kFloats, to); }
 
-/// Hides where a pointer came from, or GCC keeps a pointer for each offset from it and spills them.
-template <class T>
-HWY_INLINE T* opaque(T* pointer) {
-  asm("" : "+r"(pointer));
-  return pointer;
+/// Hides where an address came from, or GCC keeps one for each offset from it and spills them.
+template <class Address>
+HWY_INLINE Address opaque(Address address) {
+  asm("" : "+r"(address));
+  return address;
 }
 
 inline constexpr std::int64_t kLineFloats = 16;
@@ -64,18 +64,44 @@ HWY_INLINE void accumulate(Vector& sum, Vector a, Vector b) {
 #endif
 }
 
+#if HWY_TARGET != HWY_SCALAR
+// Without AVX-512, a masked access may fault on the lanes that it leaves out. So these two take
+// fewer than all lanes in pieces: half a vector, a quarter, and so on, as the bits of `count` say.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> load_pieces(Tag tag, const float* from, std::int64_t count) {
+  if constexpr (constexpr std::int64_t kHalf = hn::MaxLanes(Tag()) / 2; kHalf == 0) {
+    return hn::Zero(tag);
+  } else {
+    const hn::Half<Tag> half;
+    const auto rest = load_pieces(half, from + (count & kHalf), count);
+    return (count & kHalf) != 0 ? hn::Combine(tag, rest, hn::LoadU(half, from))
+                                : hn::Combine(tag, hn::Zero(half), rest);
+  }
+}
+
+template <class Tag>
+HWY_INLINE void store_pieces(hn::Vec<Tag> value, Tag, float* to, std::int64_t count) {
+  if constexpr (constexpr std::int64_t kHalf = hn::MaxLanes(Tag()) / 2; kHalf > 0) {
+    const hn::Half<Tag> half;
+    auto rest = hn::LowerHalf(half, value);
+    if ((count & kHalf) != 0) {
+      hn::StoreU(rest, half, to);
+      rest = hn::UpperHalf(half, value);
+    }
+    store_pieces(rest, half, to + (count & kHalf), count);
+  }
+}
+#endif
+
 /// Reads `count` <= kLanes elements, and zeroes the other lanes.
 HWY_INLINE Vector load(const float* from, std::int64_t count) {
   if (count == kLanes) return load(from);
 #if HWY_TARGET == HWY_AVX3
   return hn::MaskedLoad(hn::FirstN(kFloats, count), kFloats, from);
+#elif HWY_TARGET == HWY_SCALAR
+  return zeros();
 #else
-  // Elsewhere a masked load may fault on the lanes that it leaves out.
-  Vector value = zeros();
-  for (std::int64_t lane = count - 1; lane >= 0; --lane) {
-    value = hn::IfThenElse(hn::FirstN(kFloats, lane + 1), splat(from[lane]), value);
-  }
-  return value;
+  return load_pieces(kFloats, from, count);
 #endif
 }
 
@@ -84,12 +110,8 @@ HWY_INLINE void store(Vector value, float* to, std::int64_t count) {
   if (count == kLanes) return store(value, to);
 #if HWY_TARGET == HWY_AVX3
   hn::BlendedStore(value, hn::FirstN(kFloats, count), kFloats, to);
-#else
-  float lanes[kLanes];
-  store(value, lanes);
-  for (std::int64_t lane = 0; lane < kLanes - 1; ++lane) {
-    if (lane < count) to[lane] = lanes[lane];
-  }
+#elif HWY_TARGET != HWY_SCALAR
+  store_pieces(value, kFloats, to, count);
 #endif
 }
 

@@ -5,12 +5,17 @@
 
 #include "optimized_kernels/microkernels/dispatch.h"
 #include "optimized_kernels/microkernels/f32/depthwise-inl.h"
+#include "optimized_kernels/microkernels/f32/tall_depthwise-inl.h"
 #include "optimized_kernels/microkernels/f32/window-inl.h"
 
 namespace assay::optimized::f32::HWY_NAMESPACE {
 
-constexpr DepthwiseKernel kDepthwise[] = {depthwise_kernel<3, 1>(), depthwise_kernel<3, 2>(),
-                                          depthwise_kernel<5, 1>(), depthwise_kernel<5, 2>()};
+constexpr DepthwiseKernel kDepthwise[] = {
+#if ASSAY_IS_NEON()
+    kTallDepthwise,
+#endif
+    depthwise_kernel<3, 1>(), depthwise_kernel<3, 2>(), depthwise_kernel<5, 1>(),
+    depthwise_kernel<5, 2>()};
 
 constexpr WindowKernels kWindow = {
     .lanes = kLanes,

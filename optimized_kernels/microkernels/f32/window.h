@@ -48,14 +48,15 @@ struct DepthwiseArgs {
 struct DepthwiseKernel {
   int size;
   int stride;
-  int rows;  ///< The most output rows of one call: 1 or 2.
+  int rows;             ///< The most output rows of one call.
+  int least_width = 1;  ///< A narrower output is better left to another kernel.
   void (*run)(const DepthwiseArgs&);
 };
 
 struct WindowKernels {
   int lanes;
-  std::span<const DepthwiseKernel> depthwise;
-  WindowFunction any_depthwise;  ///< For the windows that none of those takes.
+  std::span<const DepthwiseKernel> depthwise;  ///< Best first.
+  WindowFunction any_depthwise;                ///< For the windows that none of those takes.
   WindowFunction max_pool;
   WindowFunction average_pool;
 };

@@ -14,7 +14,7 @@ const DepthwiseKernel* find_depthwise_kernel(Isa isa, const ImageWindow& window,
     const auto fits = [&](const SlidingAxis& axis) {
       return axis.taps == kernel.size && axis.stride == kernel.stride && axis.dilation == 1;
     };
-    if (fits(window.rows) && fits(window.columns)) return &kernel;
+    if (fits(window.rows) && fits(x) && x.output >= kernel.least_width) return &kernel;
   }
   return nullptr;
 }
