@@ -13,23 +13,17 @@ constexpr std::int64_t kFewestElements = 256;
 constexpr std::size_t kMostPlansOfNode = 16;
 constexpr std::size_t kMostBytesOfNodePlans = 256 << 20;
 
-/// Nothing unless all operands are tensors, and an operator would have work to do on them.
-std::optional<std::vector<Tensor>> large_inputs(const reference::BoundNode& node,
-                                                std::span<const reference::Value> operands) {
+/// Whether all operands are tensors, and an operator would have work to do on them.
+bool is_large(const reference::BoundNode& node, std::span<const reference::Value> operands) {
   using enum reference::Traits;
   std::int64_t elements = 0;
   for (const reference::Value& operand : operands) {
     const Tensor* input = std::get_if<Tensor>(&operand);
-    if (input == nullptr) return std::nullopt;
+    if (input == nullptr) return false;
     elements += input->size();
   }
-  if (elements < kFewestElements || node.output_dtypes.empty() ||
-      node.has(kStateful | kIdentity | kReshape | kShapeOnly)) {
-    return std::nullopt;
-  }
-  std::vector<Tensor> inputs(operands.size());
-  std::ranges::transform(operands, inputs.begin(), reference::as_tensor);
-  return inputs;
+  return elements >= kFewestElements && !node.output_dtypes.empty() &&
+         !node.has(kStateful | kIdentity | kReshape | kShapeOnly);
 }
 
 /// The tensor's elements, kept alive by `owner` alone.
@@ -39,11 +33,12 @@ Tensor owned_by(const std::shared_ptr<void>& owner, Tensor tensor) {
 
 }  // namespace
 
-bool NodePlans::NodePlan::holds_for(std::span<const Tensor> inputs) const {
-  return std::ranges::equal(keys, inputs, [](const Edge& key, const Tensor& input) {
+bool NodePlans::NodePlan::holds_for(const NodeGroup& group) const {
+  const auto fits = [](const Edge& key, const Tensor& input) {
     return key.dtype == input.dtype() && key.shape == input.shape() &&
            (!key.constant || key.constant->bytes() == input.bytes() || *key.constant == input);
-  });
+  };
+  return std::ranges::equal(keys, group.inputs, fits) && members == group.members;
 }
 
 std::vector<reference::Value> NodePlans::NodePlan::run(std::span<const Tensor> inputs) {
@@ -61,14 +56,19 @@ std::vector<reference::Value> NodePlans::NodePlan::run(std::span<const Tensor> i
   return outputs;
 }
 
-std::optional<std::vector<reference::Value>> NodePlans::run(
-    const reference::BoundNode& node, std::span<const reference::Value> operands) {
+std::vector<reference::Value> NodePlans::run(const reference::BoundNode& node,
+                                             std::vector<reference::Value> operands,
+                                             reference::RunState& state) {
   if (node.has(reference::kConstant)) return value_of(node);
-  const std::optional<std::vector<Tensor>> inputs = large_inputs(node, operands);
-  if (!inputs) return std::nullopt;
-  NodePlan& found = find_or_make(node, *inputs);
-  if (!found.plan) return std::nullopt;
-  return found.run(*inputs);
+  if (!is_large(node, operands) && std::ranges::none_of(operands, is_promise)) {
+    ++borrowed_count_;
+    return reference::evaluate(node, std::move(operands), state);
+  }
+  if (fusible_.contains(&node)) return {promise(node, std::move(operands))};
+  const NodeGroup group(node, operands);
+  NodePlan& found = find_or_make(group);
+  borrowed_count_ += found.plan ? found.plan->borrowed_count() : std::ssize(group.members);
+  return found.plan ? found.run(group.inputs) : group.evaluate(state);
 }
 
 const std::vector<reference::Value>& NodePlans::value_of(const reference::BoundNode& constant) {
@@ -81,11 +81,10 @@ const std::vector<reference::Value>& NodePlans::value_of(const reference::BoundN
   return value;
 }
 
-NodePlans::NodePlan& NodePlans::find_or_make(const reference::BoundNode& node,
-                                             std::span<const Tensor> inputs) {
-  std::list<NodePlan>& plans = plans_[&node];
+NodePlans::NodePlan& NodePlans::find_or_make(const NodeGroup& group) {
+  std::list<NodePlan>& plans = plans_[group.members.back().node];
   const auto found =
-      std::ranges::find_if(plans, [&](const NodePlan& plan) { return plan.holds_for(inputs); });
+      std::ranges::find_if(plans, [&](const NodePlan& plan) { return plan.holds_for(group); });
   // A node whose last output is still in use, as in a loop, gets a new plan that makes copies.
   const bool is_lent = found != plans.end() && !found->loan.expired();
   if (found != plans.end() && !is_lent) {
@@ -100,9 +99,10 @@ NodePlans::NodePlan& NodePlans::find_or_make(const reference::BoundNode& node,
     plans.pop_back();
   }
   NodePlan& made = plans.emplace_front();
+  made.members = group.members;
   made.lends = !is_lent;
   try {
-    make(node, inputs, made);
+    make(group.inputs, made);
   } catch (const Error&) {
     made.plan.reset();  // The reference names the fault, or runs what is too large to plan.
   }
@@ -110,29 +110,39 @@ NodePlans::NodePlan& NodePlans::find_or_make(const reference::BoundNode& node,
   return made;
 }
 
-void NodePlans::make(const reference::BoundNode& node, std::span<const Tensor> inputs,
-                     NodePlan& made) const {
+void NodePlans::make(std::span<const Tensor> inputs, NodePlan& made) const {
   Program program{.has_remainder = true};
   std::vector<EdgePtr> edges;
   for (const Tensor& input : inputs) {
-    Edge& key = made.keys.emplace_back(Edge{node.node.name, input.dtype(), input.shape()});
+    Edge& key = made.keys.emplace_back(
+        Edge{made.members.back().node->node.name, input.dtype(), input.shape()});
     program.feeds.push_back(std::make_shared<Edge>(key));
     if (constants_.contains(input.bytes())) key.constant = input;
     edges.push_back(key.constant ? std::make_shared<Edge>(key) : program.feeds.back());
   }
-  std::optional<Step> step = make_step(node, edges, [&](const EdgePtr& edge) -> EdgePtr {
+  const auto fix_value = [&](const EdgePtr& edge) -> EdgePtr {
     constexpr std::int64_t kLargestFixedValue = 64;
     const auto index = std::ranges::find(edges, edge) - edges.begin();
-    if (edge->size() > kLargestFixedValue) return nullptr;
+    if (index == std::ssize(edges) || edge->size() > kLargestFixedValue) return nullptr;
     return make_constant(edge->name, made.keys[index].constant.emplace(inputs[index].clone()));
-  });
-  if (!step) return;
-  program.results = step->outputs;
+  };
+  std::vector<EdgePtr> promised;
+  for (const NodeGroup::Member& member : made.members) {
+    std::vector<EdgePtr> operands;
+    operands.reserve(member.operands.size());
+    for (const auto [is_input, index] : member.operands) {
+      operands.push_back(is_input ? edges[index] : promised[index]);
+    }
+    std::optional<Step> step = make_step(*member.node, std::move(operands), fix_value);
+    if (!step) return;
+    program.results = step->outputs;
+    promised.push_back(step->outputs[0]);
+    if (!step->output().constant) attach(program.steps.emplace_back(std::move(*step)));
+  }
   for (const EdgePtr& result : program.results) ++result->uses;
-  if (!step->output().constant) attach(program.steps.emplace_back(std::move(*step)));
   apply_rewrites(program, rewrites_, target_);
   made.plan.emplace(std::move(program), target_);
-  if (made.plan->borrowed_count() > 0) return made.plan.reset();
+  if (made.plan->borrowed_count() >= std::ssize(made.members)) return made.plan.reset();
   made.bytes = made.plan->arena_bytes();
   for (const Edge& key : made.keys) made.bytes += key.constant ? key.constant->byte_size() : 0;
 }

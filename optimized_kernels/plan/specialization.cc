@@ -1,5 +1,7 @@
 #include "optimized_kernels/plan/specialization.h"
 
+#include <functional>
+
 namespace assay::optimized {
 namespace {
 
@@ -12,9 +14,10 @@ std::optional<reference::Interpreter> interpret_remainder(const Lowered& lowered
   return reference::Interpreter(lowered.remainder->graph, feeds, lowered.remainder->fetches);
 }
 
-NodePlans plans_for_remainder(const Lowered& lowered, std::span<const Rewrite> rewrites,
-                              const Target& target) {
-  NodePlans plans(rewrites, target);
+NodePlans plans_for_remainder(const Lowered& lowered,
+                              const std::optional<reference::Interpreter>& remainder,
+                              std::span<const Rewrite> rewrites, const Target& target) {
+  NodePlans plans(rewrites, target, remainder ? find_fusible_nodes(remainder->graph()) : NodeSet());
   for (const EdgePtr& result : lowered.program.results) {
     if (result->constant) plans.add_constant(*result->constant);
   }
@@ -26,7 +29,7 @@ NodePlans plans_for_remainder(const Lowered& lowered, std::span<const Rewrite> r
 Specialization::Specialization(Lowered lowered, std::span<const Tensor> inputs,
                                std::span<const Rewrite> rewrites, const Target& target)
     : remainder_(interpret_remainder(lowered)),
-      node_plans_(plans_for_remainder(lowered, rewrites, target)),
+      node_plans_(plans_for_remainder(lowered, remainder_, rewrites, target)),
       plan_(std::move(lowered.program), target),
       fixed_fallbacks_(plan_.borrowed_count()) {
   for (const Tensor& input : inputs) {
@@ -50,15 +53,9 @@ bool Specialization::holds_for(std::span<const Tensor> inputs) const {
 std::span<const Tensor> Specialization::run(std::span<const Tensor> inputs) {
   const std::span<const Tensor> results = plan_.run(inputs);
   if (!remainder_) return results;
-  remainder_evaluations_ = 0;
-  const auto count_and_evaluate = [&](const reference::BoundNode& node,
-                                      std::vector<reference::Value> operands,
-                                      reference::RunState& state) {
-    if (auto outputs = node_plans_.run(node, operands)) return std::move(*outputs);
-    ++remainder_evaluations_;
-    return reference::evaluate(node, std::move(operands), state);
-  };
-  outputs_ = remainder_->run(results, {.evaluate = count_and_evaluate});
+  const std::int64_t borrowed_before = node_plans_.borrowed_count();
+  outputs_ = remainder_->run(results, {.evaluate = std::bind_front(&NodePlans::run, &node_plans_)});
+  remainder_evaluations_ = node_plans_.borrowed_count() - borrowed_before;
   return outputs_;
 }
 

@@ -2,6 +2,7 @@
 
 #include "optimized_kernels/program/semantics.h"
 #include "optimized_kernels/tests/test_graph.h"
+#include "reference_kernels/interpreter/interpreter.h"
 
 namespace assay::optimized {
 namespace {
@@ -31,14 +32,50 @@ TEST_F(NodePlansTest, LargeNodesOfTheRemainderRunOnOperators) {
   expect_runs(op("MatMul", {hidden, input({48, 3})}), 1);
 }
 
+TEST_F(NodePlansTest, ALayerAndItsActivationShareAPlan) {
+  const std::string sums =
+      op("BiasAdd", {op("MatMul", {chosen_rows(32), weights({32, 48})}), weights({48})});
+  const std::string is_positive = op("Greater", {sums, constant(Tensor::scalar(0.0F))});
+  expect_runs(op("Select", {is_positive, sums, op("Mul", {sums, weights({48})})}), 1);
+}
+
+TEST_F(NodePlansTest, OnlyANodeWithNoOperatorIsBorrowedFromItsGroup) {
+  const std::string x = op("Tanh", {chosen_rows(64)});
+  expect_runs(op("Neg", {op("TanhGrad", {x, x})}), 2);
+}
+
+TEST_F(NodePlansTest, ALongChainIsCutIntoGroups) {
+  std::string y = chosen_rows(64);
+  for (int link = 0; link < 40; ++link) y = op("AddV2", {op("Neg", {y}), op("Tanh", {y})});
+  expect_runs(y, 1);
+}
+
+TEST_F(NodePlansTest, ANodeIsFusibleIfOneGroupAloneReadsIt) {
+  const std::string x = op("Abs", {input({4, 4})});
+  const std::string product = op("MatMul", {x, x});
+  const std::string twice_read = op("Neg", {product});
+  const std::string gate = op("Sigmoid", {twice_read});
+  const std::string shared = op("Mul", {twice_read, gate});
+  const std::string fetched = op("Exp", {shared});
+  const std::vector<TensorName> fetches = {
+      {fetched}, {op("Tanh", {shared})}, {op("Neg", {fetched})}};
+  const reference::BoundGraph bound =
+      reference::bind_graph(graph, reference::make_feeds(feeds, inputs), fetches);
+  Names found;
+  for (const reference::BoundNode* node : find_fusible_nodes(bound))
+    found.push_back(node->node.name);
+  EXPECT_THAT(found, testing::UnorderedElementsAre(product, twice_read, gate));
+}
+
 TEST_F(NodePlansTest, AnOutputInUseSurvivesTheNodesNextEvaluation) {
   const reference::BoundNode node =
       reference::bind_node({.name = "y", .op = "Neg"}, {DType::kFloat32});
-  NodePlans plans({}, {.isa = best_isa()});
+  NodePlans plans({}, {.isa = best_isa()}, {});
+  reference::RunState state;
   std::vector<reference::Value> xs, ys;
   for (int turn = 0; turn < 4; ++turn) {
     xs.emplace_back(random({300}));
-    ys.push_back(plans.run(node, std::span(xs).last(1)).value()[0]);
+    ys.push_back(plans.run(node, {xs.back()}, state)[0]);
   }
   for (int turn = 0; turn < 4; ++turn) {
     const Tensor& x = reference::as_tensor(xs[turn]);
@@ -61,7 +98,7 @@ TEST_F(NodePlansTest, SmallNodesAndThoseWithNoOperatorGoToTheReference) {
 
 TEST_F(NodePlansTest, TheReferenceNamesAFault) {
   const std::string y = op("MatMul", {chosen_rows(32), weights({31, 4})});
-  Runtime faulty = runtime({y});
+  Runtime faulty = runtime({op("Relu", {y})});
   EXPECT_THAT(error_of(faulty, inputs), testing::StartsWith("node \"" + y + "\" (MatMul)"));
 }
 

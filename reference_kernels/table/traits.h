@@ -55,6 +55,8 @@ enum Traits : std::uint32_t {
   kMayBeUnsorted = 1 << 22,
   /// It adds input 1 to each channel of input 0.
   kAddsBias = 1 << 23,
+  /// Each output element is one of input 1 or of input 2, as input 0 says.
+  kSelects = 1 << 24,
 };
 
 constexpr Traits operator|(Traits a, Traits b) { return Traits{std::uint32_t{a} | b}; }
