@@ -54,23 +54,11 @@ void save_and_exit(const std::function<void()>& save, ExitStatus status) {
   std::_Exit(status);
 }
 
-Rescue::Rescue(std::function<void()> save) {
+Rescue::Rescue(std::function<void()> save)
+    : watcher_(kWatchInterval, [save = std::move(save)] {
+        if (was_interrupted()) save_and_exit(save);
+      }) {
   catch_interrupts();
-  watcher_ = std::thread([this, save = std::move(save)] {
-    std::unique_lock lock(mutex_);
-    while (!ended_.wait_for(lock, kWatchInterval, [&] { return has_ended_; })) {
-      if (was_interrupted()) save_and_exit(save);
-    }
-  });
-}
-
-Rescue::~Rescue() {
-  {
-    const std::lock_guard lock(mutex_);
-    has_ended_ = true;
-  }
-  ended_.notify_one();
-  watcher_.join();
 }
 
 }  // namespace assay::cli

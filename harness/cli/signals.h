@@ -1,11 +1,9 @@
 #pragma once
 
-#include <condition_variable>
 #include <functional>
-#include <mutex>
-#include <thread>
 
 #include "harness/cli/commands.h"
+#include "harness/cli/ticker.h"
 
 namespace assay::cli {
 
@@ -25,16 +23,12 @@ bool was_interrupted();
 class Rescue {
  public:
   explicit Rescue(std::function<void()> save);
-  ~Rescue();
 
   /// Hold this to change what `save` reads.
-  [[nodiscard]] std::unique_lock<std::mutex> hold() { return std::unique_lock(mutex_); }
+  [[nodiscard]] std::unique_lock<std::mutex> hold() { return watcher_.hold(); }
 
  private:
-  std::mutex mutex_;
-  std::condition_variable ended_;
-  bool has_ended_ = false;
-  std::thread watcher_;
+  Ticker watcher_;
 };
 
 }  // namespace assay::cli

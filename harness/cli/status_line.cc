@@ -9,37 +9,28 @@
 
 namespace assay::cli {
 
-StatusLine::StatusLine() : is_terminal_(isatty(STDERR_FILENO) != 0) {
-  ticker_ = std::thread([this] {
-    const std::chrono::milliseconds period(is_terminal_ ? 250 : 10'000);
-    std::unique_lock lock(mutex_);
-    while (!ended_.wait_for(lock, period, [this] { return has_ended_; })) draw();
-  });
-}
+StatusLine::StatusLine()
+    : is_terminal_(isatty(STDERR_FILENO) != 0),
+      ticker_(std::chrono::milliseconds(is_terminal_ ? 250 : 10'000), [this] { draw(); }) {}
 
 StatusLine::~StatusLine() {
-  {
-    const std::scoped_lock lock(mutex_);
-    has_ended_ = true;
-  }
-  ended_.notify_one();
-  ticker_.join();
+  ticker_.stop();
   erase();
 }
 
 void StatusLine::begin(std::string stage) {
-  const std::scoped_lock lock(mutex_);
+  const auto held = ticker_.hold();
   stage_ = std::move(stage);
   draw();
 }
 
 void StatusLine::count_trial() {
-  const std::scoped_lock lock(mutex_);
+  const auto held = ticker_.hold();
   ++trials_;
 }
 
 void StatusLine::print_above(std::string_view text) {
-  const std::scoped_lock lock(mutex_);
+  const auto held = ticker_.hold();
   erase();
   print(text);
 }

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
-#include <mutex>
 #include <string>
 #include <string_view>
-#include <thread>
+
+#include "harness/cli/ticker.h"
 
 namespace assay::cli {
 
@@ -29,12 +28,9 @@ class StatusLine {
 
   const bool is_terminal_;
   const Clock::time_point start_ = Clock::now();
-  std::mutex mutex_;
-  std::condition_variable ended_;
-  bool has_ended_ = false;
   std::string stage_;
   int trials_ = 0;
-  std::thread ticker_;
+  Ticker ticker_;  ///< Last, since its thread reads the others.
 };
 
 }  // namespace assay::cli
