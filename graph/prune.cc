@@ -236,6 +236,15 @@ std::vector<Node> prune(std::span<const Node> nodes, const PruneRequest& request
   return Pruner(nodes, request).run();
 }
 
+std::set<std::string_view> nodes_read(std::span<const Node> nodes) {
+  std::set<std::string_view> read;
+  for (const Node& node : nodes) {
+    for (const TensorName& input : node.inputs) read.insert(input.node);
+    read.insert(node.control_inputs.begin(), node.control_inputs.end());
+  }
+  return read;
+}
+
 void check_names_exist(std::span<const Node> nodes, std::span<const TensorName> names) {
   std::set<std::string_view> missing;
   for (const TensorName& name : names) missing.insert(name.node);

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "graph/graph.h"
@@ -27,6 +29,9 @@ struct PruneRequest {
 /// Throws for an unknown name, two nodes of one name, a cycle, or a needed placeholder with no
 /// feed.
 std::vector<Node> prune(std::span<const Node> nodes, const PruneRequest& request);
+
+/// The names that some node has as an input or a control input. They point into `nodes`.
+std::set<std::string_view> nodes_read(std::span<const Node> nodes);
 
 /// Throws unless the graph has a node for each name. The message lists the closest ones.
 void check_names_exist(std::span<const Node> nodes, std::span<const TensorName> names);

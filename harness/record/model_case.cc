@@ -74,11 +74,7 @@ GivenShapes apply_flags(const RecordRequest& request, const NameParser& parse_na
 
 /// Output 0 of each node that computes a tensor which no other node reads.
 std::vector<TensorName> unread_nodes(const Graph& graph) {
-  std::set<std::string_view> read;
-  for (const Node& node : graph.nodes) {
-    for (const TensorName& input : node.inputs) read.insert(input.node);
-    read.insert(node.control_inputs.begin(), node.control_inputs.end());
-  }
+  const std::set<std::string_view> read = nodes_read(graph.nodes);
   std::vector<TensorName> unread;
   for (const Node& node : graph.nodes) {
     if (read.contains(node.name) || node.inputs.empty()) continue;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/fail.h"
+#include "graph/prune.h"
 #include "reference_kernels/interpreter/bound_graph.h"
 #include "reference_kernels/table/op_table.h"
 
@@ -57,22 +58,13 @@ Candidates tensors_at(const tflite::Subgraph& model, const std::vector<int>& ind
   return picked;
 }
 
-std::set<std::string_view> nodes_read(const Graph& graph) {
-  std::set<std::string_view> read;
-  for (const Node& node : graph.nodes) {
-    for (const TensorName& input : node.inputs) read.insert(input.node);
-    read.insert(node.control_inputs.begin(), node.control_inputs.end());
-  }
-  return read;
-}
-
 /// If they are more than `count`, those go that need no feed: the unread, then those with defaults.
 Candidates fed_nodes(const Graph& graph, std::size_t count) {
   std::vector<const Node*> fed;
   for (const Node& node : graph.nodes) {
     if (reference::has_trait(node.op, reference::kFeedable)) fed.push_back(&node);
   }
-  const std::set<std::string_view> read = nodes_read(graph);
+  const std::set<std::string_view> read = nodes_read(graph.nodes);
   if (fed.size() > count) std::erase_if(fed, [&](auto node) { return !read.contains(node->name); });
   if (fed.size() > count) std::erase_if(fed, [](auto node) { return !is_placeholder(*node); });
   Candidates candidates;
@@ -85,7 +77,7 @@ Candidates fed_nodes(const Graph& graph, std::size_t count) {
 
 /// The nodes that compute a tensor which nothing reads. Constants count only if nothing else does.
 std::vector<TensorName> final_nodes(const Graph& graph) {
-  const std::set<std::string_view> read = nodes_read(graph);
+  const std::set<std::string_view> read = nodes_read(graph.nodes);
   std::vector<TensorName> computed;
   std::vector<TensorName> given;
   for (const Node& node : graph.nodes) {
