@@ -3,10 +3,8 @@
 #include <algorithm>
 
 #include "base/fail.h"
-#include "formats/tflite/import/import.h"
 #include "harness/fuzz/patterns.h"
 #include "harness/fuzz/tflite_draft.h"
-#include "reference_kernels/table/op_table.h"
 
 namespace assay::harness::fuzz {
 namespace {
@@ -68,16 +66,6 @@ Case draw_tflite_case(Random& random, const JudgeOptions& options, const Scope& 
   return std::move(draft).finish(options);
 }
 
-bool has_op_of(Format format, const Scope& scope) {
-  if (format == Format::kTfLite) {
-    return std::ranges::any_of(tflite::implemented_operators(),
-                               [&](std::string_view op) { return scope.has_op(op); });
-  }
-  return std::ranges::any_of(reference::all_ops(), [&](const reference::Op& op) {
-    return scope.has_op(op.signature.name);
-  });
-}
-
 /// Throws the last draft's error.
 Case draw_until_valid(Random random, int most_drafts, Format format, const JudgeOptions& options,
                       const Scope& scope) {
@@ -105,7 +93,7 @@ Case random_case(std::uint64_t seed, std::int64_t index, Format format, const Ju
 bool can_draw(Format format, const Scope& scope) {
   constexpr int kMostDrafts = 100;
   if (!scope.is_limited()) return true;
-  if (!has_op_of(format, scope)) return false;
+  if (!scope.has_op_of(format)) return false;
   try {
     draw_until_valid(Random(0, 0), kMostDrafts, format, {}, scope);
     return true;

@@ -42,6 +42,10 @@ bool names_op_of(Format format, std::string_view glob) {
                              [&](const reference::Op& op) { return matches(op.signature.name); });
 }
 
+bool names_op_of(Format format, const std::vector<std::string>& globs) {
+  return std::ranges::any_of(globs, [&](const auto& glob) { return names_op_of(format, glob); });
+}
+
 /// Where a case cannot be listed, only the names of its ops are known.
 std::optional<std::string> find_foreign_op(const Scope& scope, const Case& test) {
   for (const std::string& op : list_ops(test)) {
@@ -115,6 +119,12 @@ bool Scope::has_op(std::string_view op) const {
          std::ranges::any_of(rules_, [&](const Rule& rule) { return matches_any(rule.ops, op); });
 }
 
+bool Scope::has_op_of(Format format) const {
+  return !is_limited() || std::ranges::any_of(rules_, [&](const Rule& rule) {
+    return names_op_of(format, rule.ops);
+  });
+}
+
 bool Scope::has_dtype(DType dtype) const {
   return !is_limited() || std::ranges::any_of(rules_, [&](const Rule& rule) {
     return matches_any(rule.dtypes, to_string(dtype));
@@ -150,16 +160,13 @@ std::optional<std::string> Scope::find_outside(const Case& test) const {
     }
   }
   // A feed or a constant may be fetched as it is, if some op of this format takes its dtype.
-  const auto is_of_format = [&](const std::string& glob) {
-    return names_op_of(test.job.model.format, glob);
-  };
   const backends::ListedGraph& main = listing.back();
   for (const int output : main.outputs) {
     const backends::ListedValue& value = main.values[output];
     const bool is_given = value.is_constant || std::ranges::count(main.inputs, output) > 0;
     const auto takes_it = [&](const Rule& rule) {
       return matches_any(rule.dtypes, to_string(value.dtype)) &&
-             std::ranges::any_of(rule.ops, is_of_format);
+             names_op_of(test.job.model.format, rule.ops);
     };
     if (is_given && std::ranges::none_of(rules_, takes_it)) {
       return fmt::format("{} {}", value.is_constant ? "Const" : "Placeholder", value.dtype);

@@ -27,6 +27,8 @@ class Scope {
   /// Whether some rule has it.
   bool has_op(std::string_view op) const;
   bool has_dtype(DType dtype) const;
+  /// Whether it has any op of that format.
+  bool has_op_of(Format format) const;
 
   /// These give what lies outside the scope, as "Conv2D float32", or nothing if all is inside.
   std::optional<std::string> find_outside(const reports::OpUse& use) const;
