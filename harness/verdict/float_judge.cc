@@ -50,7 +50,7 @@ std::vector<FloatJudge::Extent> FloatJudge::measure_extents(std::span<const Tens
 }
 
 bool FloatJudge::are_loose() const {
-  if (backend_.freedom.fp16 || backend_.freedom.bf16) return true;
+  if (backend_.freedom.stores_16_bits()) return true;
   return std::ranges::any_of(measure_extents(backend_.outputs), [](const Extent& extent) {
     return extent.spread < extent.largest / 4 || extent.error > extent.spread / 1000 ||
            extent.error > kOrdinaryErrors * std::max(extent.stored_error, extent.rounding);
@@ -82,8 +82,7 @@ bool FloatJudge::needs_layers() const {
 
 bool FloatJudge::gains_from(const LayerMap& map) const {
   if (map.layers().size() > 1) return true;
-  return by_outputs_ != Status::kFail &&
-         (backend_.freedom.fp16 || backend_.freedom.bf16 || map.has_blocks());
+  return by_outputs_ != Status::kFail && (backend_.freedom.stores_16_bits() || map.has_blocks());
 }
 
 bool FloatJudge::is_explained_by(std::span<const Tensor> shown) const {

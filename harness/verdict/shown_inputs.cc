@@ -22,7 +22,7 @@ Tensor with_infinity_as(double largest, const Tensor& input) {
 
 bool allow_wider_inputs(Case& piece, const reference::Interpreter& interpreter,
                         const reference::Freedom& freedom) {
-  if (!freedom.fp16 && !freedom.bf16) return false;
+  if (!freedom.stores_16_bits()) return false;
   const FloatFormat stored = reference::storage_format(DType::kFloat32, freedom);
   // What is uncertain at all also moves by the format's rounding.
   piece.uncertainty = stored.ulp(0);

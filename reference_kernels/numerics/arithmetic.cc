@@ -53,7 +53,7 @@ Tensor Arithmetic::admit_feed(const Tensor& feed) {
 Tensor Arithmetic::admit(const Tensor& exact) { return admit_within(exact, 0); }
 
 Tensor Arithmetic::admit_within(const Tensor& exact, double uncertainty) {
-  const bool changes = flushes() || uncertainty > 0 || freedom().fp16 || freedom().bf16;
+  const bool changes = flushes() || uncertainty > 0 || freedom().stores_16_bits();
   // An unchanged tensor stays in its own dtype until it is read, so Bitcast sees every bit of it.
   if (!changes || !kInexact.has(exact.dtype())) return exact;
   const DType wide = storage(exact.dtype());

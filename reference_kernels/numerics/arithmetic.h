@@ -20,6 +20,7 @@ struct Freedom {
   bool bf16 = false;      ///< It stores floats as bfloat16.
   bool winograd = false;  ///< It uses Winograd's transform for 3×3 convolutions.
 
+  bool stores_16_bits() const { return fp16 || bf16; }
   auto operator<=>(const Freedom&) const = default;
 };
 

@@ -126,7 +126,7 @@ void apply_rounding(const Call& call, int output, Tensor& result) {
 
   if (rounding == kExact) {
     // It can still make a value that 16-bit storage cannot hold: an empty segment's maximum.
-    const bool is_narrowed = arithmetic.freedom().fp16 || arithmetic.freedom().bf16;
+    const bool is_narrowed = arithmetic.freedom().stores_16_bits();
     if (is_narrowed && !arithmetic.defers_overflow()) result = arithmetic.overflowed(result, dtype);
   } else if (rounding == kNative) {
     if (!call.node().decides_shape) result = arithmetic.admit(result);
