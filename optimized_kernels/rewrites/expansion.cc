@@ -71,7 +71,7 @@ EdgePtr relabel(Patch& patch, const EdgePtr& x, const Shape& from, const Shape& 
   for (const std::int64_t label : to) {
     order.push_back(std::find(from.begin(), from.end(), label) - from.begin());
   }
-  return patch.add("Transpose", {x, patch.integers(order)});
+  return patch.transpose(x, order);
 }
 
 /// An Einsum of two inputs, with no diagonal and no broadcast, is a batch of matrix products.

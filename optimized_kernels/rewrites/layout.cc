@@ -25,9 +25,9 @@ std::optional<Patch> channels_last(const Step& step, const Target&) {
   }
   Patch patch(step);
   std::vector<EdgePtr> inputs = step.inputs;
-  inputs[0] = patch.add("Transpose", {inputs[0], patch.integers({0, 2, 3, 1})});
+  inputs[0] = patch.transpose(inputs[0], {0, 2, 3, 1});
   const EdgePtr result = patch.add(step.op, std::move(inputs), std::move(attributes));
-  return patch.returning({patch.add("Transpose", {result, patch.integers({0, 3, 1, 2})})});
+  return patch.returning({patch.transpose(result, {0, 3, 1, 2})});
 }
 
 /// Two transposes in a row are one, or none.
@@ -40,7 +40,7 @@ std::optional<Patch> merge_transposes(const Step& step, const Target&) {
   for (std::int64_t& axis : order) axis = wrap_axis(first_order[wrap_axis(axis, rank)], rank);
   Patch patch(step);
   if (std::is_sorted(order.begin(), order.end())) return patch.returning({first->inputs[0]});
-  return patch.returning({patch.add("Transpose", {first->inputs[0], patch.integers(order)})});
+  return patch.returning({patch.transpose(first->inputs[0], order)});
 }
 
 constexpr Rewrite kLayoutRewrites[] = {

@@ -76,7 +76,7 @@ EdgePtr add_depthwise(Patch& patch, const LayerMatch& match) {
   if (x->shape[3] > 1 || output[3] == 1) {
     return add_layer(patch, "q8.DepthwiseConv2D", x, weights->edge, output, std::move(*layer));
   }
-  const EdgePtr filter = patch.add("Transpose", {weights->edge, patch.integers({3, 1, 2, 0})});
+  const EdgePtr filter = patch.transpose(weights->edge, {3, 1, 2, 0});
   return add_layer(patch, "q8.Conv2D", x, filter, output, std::move(*layer));
 }
 
@@ -136,22 +136,20 @@ EdgePtr add_transposed_convolution(Patch& patch, const LayerMatch& match) {
       patch, "q8.Conv2D", patch.reshape(match.input.edge, product.input(2).shape),
       patch.constant(subpixel_filter(*weights, strides, taps)),
       {output[0], grid[0], grid[1], strides.element_count() * output[3]}, std::move(*layer));
-  const EdgePtr rows = patch.add(
-      "Transpose",
-      {patch.reshape(cells, {output[0] * grid[0], grid[1], strides[0], strides[1] * output[3]}),
-       patch.integers({0, 2, 1, 3})});
+  const EdgePtr rows = patch.transpose(
+      patch.reshape(cells, {output[0] * grid[0], grid[1], strides[0], strides[1] * output[3]}),
+      {0, 2, 1, 3});
   EdgePtr image =
       patch.reshape(rows, {output[0], grid[0] * strides[0], grid[1] * strides[1], output[3]});
   if (image->shape == output) return image;
-  return patch.add("Slice",
-                   {image, patch.integers({0, skipped[0], skipped[1], 0}), patch.integers(output)});
+  return patch.slice(image, {0, skipped[0], skipped[1], 0}, output);
 }
 
 EdgePtr last_two_swapped(Patch& patch, const EdgePtr& x) {
   Shape order;
   for (int axis = 0; axis < x->shape.rank(); ++axis) order.push_back(axis);
   std::swap(order[order.rank() - 2], order[order.rank() - 1]);
-  return patch.add("Transpose", {x, patch.integers(order)});
+  return patch.transpose(x, order);
 }
 
 EdgePtr add_matrix_product(Patch& patch, const LayerMatch& match) {

@@ -57,7 +57,7 @@ EdgePtr reduced_in_the_middle(Patch& patch, EdgePtr x, const std::vector<bool>& 
     for (int axis = 0; axis < x->shape.rank(); ++axis) {
       if (x->shape[axis] == 1) order.push_back(axis);
     }
-    x = patch.add("Transpose", {x, patch.integers(order)});
+    x = patch.transpose(x, order);
   }
   return patch.reshape(x, {x->size() / length / inner, length, inner});
 }

@@ -23,18 +23,26 @@ using Turns = std::vector<Position>;
 /// The axis of a product's weights along which it sums.
 int depth_axis(const Step& product) { return transposes_operand(product, 1) ? 1 : 0; }
 
+/// The recurrent products that have the same key, in the order of each group's first.
+template <class KeyOf>
+std::vector<std::vector<Position>> group_products(Program& program, const KeyOf& key_of) {
+  std::map<std::invoke_result_t<KeyOf, const Step&>, std::size_t> numbers;
+  std::vector<std::vector<Position>> groups;
+  for (auto step = program.steps.begin(); step != program.steps.end(); ++step) {
+    if (!f32::is_recurrent_product(*step)) continue;
+    const auto [number, is_new] = numbers.try_emplace(key_of(*step), groups.size());
+    if (is_new) groups.emplace_back();
+    groups[number->second].push_back(step);
+  }
+  return groups;
+}
+
 std::vector<Turns> find_turns(Program& program) {
   // Each layer costs a walk over the program.
   constexpr std::size_t kMostLayers = 128;
-  std::map<std::tuple<const Edge*, int, std::int64_t>, std::size_t> numbers;
-  std::vector<Turns> layers;
-  for (auto step = program.steps.begin(); step != program.steps.end(); ++step) {
-    if (!f32::is_recurrent_product(*step)) continue;
-    const auto [number, is_new] = numbers.try_emplace(
-        {&step->input(1), depth_axis(*step), step->output().shape[0]}, layers.size());
-    if (is_new) layers.emplace_back();
-    layers[number->second].push_back(step);
-  }
+  std::vector<Turns> layers = group_products(program, [](const Step& step) {
+    return std::tuple(&step.input(1), depth_axis(step), step.output().shape[0]);
+  });
   std::erase_if(layers, [](const Turns& turns) { return std::ssize(turns) < kFewestTurns; });
   layers.resize(std::min(layers.size(), kMostLayers));
   return layers;
@@ -96,15 +104,8 @@ void split_joined_products(Program& program) {
 /// h W₀, h W₁, ... are the parts of h [W₀, W₁, ...].
 void merge_gate_products(Program& program) {
   constexpr std::size_t kMostGates = 8;
-  std::map<std::pair<const Edge*, int>, std::size_t> numbers;
-  std::vector<std::vector<Position>> siblings;
-  for (auto step = program.steps.begin(); step != program.steps.end(); ++step) {
-    if (!f32::is_recurrent_product(*step)) continue;
-    const auto [number, is_new] =
-        numbers.try_emplace({&step->input(0), depth_axis(*step)}, siblings.size());
-    if (is_new) siblings.emplace_back();
-    siblings[number->second].push_back(step);
-  }
+  std::vector<std::vector<Position>> siblings = group_products(
+      program, [](const Step& step) { return std::pair(&step.input(0), depth_axis(step)); });
   struct Merger {
     int turns = 0;
     EdgePtr weights;

@@ -62,9 +62,8 @@ std::vector<RowRange> trace_rows(const Step& join, std::int64_t& visits_left) {
 EdgePtr take_rows(Patch& patch, const RowRange& range) {
   const Shape& shape = range.edge->shape;
   if (range.end - range.begin == shape[0]) return range.edge;
-  return patch.add("Slice",
-                   {range.edge, patch.integers(Shape::filled(shape.rank(), 0).with(0, range.begin)),
-                    patch.integers(shape.with(0, range.end - range.begin))});
+  return patch.slice(range.edge, Shape::filled(shape.rank(), 0).with(0, range.begin),
+                     shape.with(0, range.end - range.begin));
 }
 
 /// It goes backwards, so the last update of a chain takes the place of all the others.
